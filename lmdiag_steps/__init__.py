@@ -1,0 +1,1 @@
+"""Check linear regression models: R's numbers, and a plain answer."""

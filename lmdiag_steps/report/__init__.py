@@ -1,0 +1,1 @@
+"""Finished results in words: HTML, terminal, Markdown and JUnit."""

@@ -1,0 +1,1 @@
+"""Statistics weighed against thresholds: a status and a sentence for each check."""

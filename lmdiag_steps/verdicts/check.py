@@ -1,0 +1,22 @@
+"""One row of a `checks` table."""
+
+from dataclasses import dataclass
+from math import nan
+from typing import Literal
+
+Status = Literal["pass", "warn", "fail", "info", "not_computable"]
+
+
+@dataclass(slots=True)
+class Check:
+    check: str
+    status: Status
+    message: str
+    term: str | None = None
+    statistic: float = nan
+    df: float = nan
+    p_value: float = nan
+    effect: float = nan
+    """The size of the deviation, in the units that `message` names."""
+    threshold: float = nan
+    """The `effect` at which the check warns."""

@@ -1,0 +1,27 @@
+"""A fit, with what the study says about it: all that a verdict may rest on."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from lmdiag_steps.stats.blocks import Floats, Ints
+from lmdiag_steps.stats.linear_fit import LinearFit
+from lmdiag_steps.stats.terms import Term
+from lmdiag_steps.study.model import ModelSpec
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    fit: LinearFit
+    spec: ModelSpec
+    names: Sequence[str]
+    """Coefficient names, one for each design column."""
+    terms: Sequence[Term]
+    column: Callable[[int], Floats]
+    """A design column's exact values, unweighted."""
+    case_name: Callable[[int], str]
+    """The id of one of the fit's rows, or else its 1-based row in the dataset."""
+    focus: Sequence[Term] = ()
+    order: Ints | None = None
+    """The fit's rows sorted by `order_by`, ties in file order."""
+    clusters: Ints | None = None
+    """Each row's cluster, numbered from 0 without gaps."""

@@ -1,0 +1,1 @@
+"""What runs the steps: the plan of jobs, cache keys, receipts and worker processes."""
