@@ -1,0 +1,111 @@
+"""What an axis shows: its label, limits and ticks. Make one for a variable and use it in every panel."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from lmdiag_steps.plots import style, text
+from lmdiag_steps.stats.blocks import Floats, row_blocks
+from lmdiag_steps.stats.sampling import finite_range, sorted_sample
+
+_PIN_FROM = 30  # values; with fewer, nothing is crowded
+_SQUASHED = 3  # the range, in widths of the central 98%
+
+
+class Axis:
+    """An axis that has room for the finite `values` and for `include`.
+
+    With `pin`, a few far values do not stretch it: points draws them at the edge. `limits` are taken as they are.
+    `ticks` maps positions to their text, and `{}` hides them. `whole` keeps ticks at whole numbers.
+    """
+
+    def __init__(
+        self,
+        values: ArrayLike = (),
+        label: str = "",
+        *,
+        include: Sequence[float] = (),
+        pin: bool = False,
+        limits: tuple[float, float] | None = None,
+        ticks: dict[float, str] | None = None,
+        whole: bool = False,
+    ) -> None:
+        self.values: Floats = np.asarray(values, float)
+        self.label, self.fixed_ticks, self.whole = label, ticks, whole
+        self.is_categorical = False
+        self._cells: dict[int, NDArray[np.uint16]] = {}
+        low, high = limits or finite_range(self.values)
+        if pin and self.values.size >= _PIN_FROM:
+            low, high = _without_far_values(self.values, low, high)
+        self.extent = low, high
+        """The range of the values that are not pinned; NaN without any."""
+        ends = [end for end in (low, high, *include) if math.isfinite(end)] or [0]
+        low, high = min(ends), max(ends)
+        if high - low <= 1e-12 * abs(high) + 1e-300:
+            padding = abs(high) / 10 if abs(high) > 1e-290 else 1
+        else:
+            padding = 0 if limits else (high - low) * style.AXIS_PADDING
+        self.low, self.high = low - padding, high + padding
+
+    @classmethod
+    def categories(cls, names: Sequence[str], label: str = "") -> "Axis":
+        """Names at 0, 1, 2 and so on, from the left or from the top."""
+        axis = cls((), label, limits=(-0.6, max(len(names), 1) - 0.4), ticks=dict(enumerate(names)))
+        axis.is_categorical = True
+        return axis
+
+    def covers(self, value: float) -> bool:
+        return self.low <= value <= self.high
+
+    def share(self, values: ArrayLike) -> Floats:
+        """How far along the axis values lie: 0 at its low end, 1 at its high end."""
+        with np.errstate(over="ignore"):
+            return (np.asarray(values, float) - self.low) / (self.high - self.low)
+
+    def cells(self, values: Floats, count: int) -> NDArray[np.uint16]:
+        """Which of `count` equal cells each value is in, from 2 up; 0 is NaN, 1 below the axis, `count + 2` above."""
+        if values is self.values and count in self._cells:
+            return self._cells[count]
+        cells, scale = np.empty(len(values), np.uint16), count / (self.high - self.low)
+        with np.errstate(over="ignore"):
+            for rows in row_blocks(len(values), 4):
+                position = values[rows] - (self.low - 2 / scale)
+                position *= scale
+                position.clip(1, count + 2, out=position)
+                position[np.isnan(position)] = 0
+                cells[rows] = position
+        if values is self.values:
+            self._cells[count] = cells
+        return cells
+
+    def ticks(self, wanted: float) -> dict[float, str]:
+        """Round values, about as many as `wanted`."""
+        if self.fixed_ticks is not None:
+            return {at: name for at, name in self.fixed_ticks.items() if self.covers(at)}
+        rough = max((self.high - self.low) / max(wanted, 2.5), 1 if self.whole else 0)
+        power = math.floor(math.log10(rough))
+        step = next(size for size in (1, 2, 5, 10) if size * 1.3 >= rough / 10.0**power) * 10.0**power
+        places = [i * step for i in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)]
+        largest = max(abs(self.low), abs(self.high))
+        decimals = -math.floor(math.log10(step) + 1e-9)
+        if 1e-3 <= largest < 1e7:
+            return {at: f"{at:.{max(decimals, 0)}f}".replace("-", "−") for at in places}
+        return {at: text.number(at, max(math.floor(math.log10(largest)) + decimals + 1, 1)) for at in places}
+
+
+def _without_far_values(values: Floats, low: float, high: float) -> tuple[float, float]:
+    sample = sorted_sample(values)
+    if len(sample) < _PIN_FROM:
+        return low, high
+    few = max(len(sample) // 100, 2)
+    inner_low, inner_high = float(sample[few]), float(sample[-1 - few])
+    width = inner_high - inner_low
+    if width <= 1e-9 * (high - low) or high - low <= _SQUASHED * width:
+        return low, high
+    kept = sample[(sample >= inner_low - width / 2) & (sample <= inner_high + width / 2)]
+    return (
+        low if low >= inner_low - width / 2 else float(kept[0]),
+        high if high <= inner_high + width / 2 else float(kept[-1]),
+    )
