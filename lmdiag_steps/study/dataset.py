@@ -1,6 +1,8 @@
 """The `datasets:` block."""
 
-from pydantic import Field
+from typing import Literal
+
+from pydantic import Field, field_validator
 
 from lmdiag_steps.study.base import Block, Text, Texts
 
@@ -13,7 +15,7 @@ class DatasetSpec(Block):
     id: Text | None = None
     """The column that labels cases in tables and figures. It need not be unique."""
     factors: dict[Text, list[Text]] = Field(default={})
-    """Levels of categorical columns. The first is the reference."""
+    """Levels of categorical columns. The first is the reference. An empty list takes the values found, sorted."""
     ordered: dict[Text, list[Text]] = Field(default={})
     """Levels of ordered columns, which get polynomial contrasts."""
     na: dict[Text, Texts] | Texts = Field(default=[])
@@ -26,3 +28,25 @@ class DatasetSpec(Block):
     """The sheet of a workbook."""
     object: Text | None = None
     """The data frame of an RData file."""
+    delimiter: Literal[",", ";", "|", "tab", "whitespace"] | None = None
+    """What separates the cells of a text file. By default it is found from the file."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark of numbers written as text. It settles whether 1,234 is a thousand."""
+    encoding: str | None = None
+    """The encoding of the file's text, such as cp1250. By default: UTF-8, UTF-16 or Windows-1252."""
+    header: int | None = Field(default=None, ge=0)
+    """The line, or row of a sheet, that holds the column names. With 0 there is none, and they are V1, V2, ..."""
+    last_line: int | None = Field(default=None, ge=1)
+    """The last line, or row of a sheet, that holds data."""
+    dates: dict[Text, str] = Field(default={})
+    """Formats of date columns that are not written year first, such as "%d/%m/%Y"."""
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str | None) -> str | None:
+        try:
+            if name is not None:
+                "a".encode(name)
+        except (LookupError, ValueError):
+            raise ValueError(f"'{name}' is not an encoding. Try utf-8, cp1250, cp1251 or shift_jis") from None
+        return name

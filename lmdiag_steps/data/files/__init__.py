@@ -1,0 +1,1 @@
+"""Readers of data files, and the rules that turn their cells into typed columns."""

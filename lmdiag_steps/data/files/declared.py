@@ -1,0 +1,82 @@
+"""Applying a dataset's block to the table that a reader found."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from lmdiag_steps.data.arrow import to_arrow
+from lmdiag_steps.data.columns import Column, Dataset, Numbers
+from lmdiag_steps.data.files.cells import typed_column
+from lmdiag_steps.data.files.request import Request
+from lmdiag_steps.data.files.source import ROW_NAMES, Source, tidy_names
+from lmdiag_steps.data.store import LazyDataset
+from lmdiag_steps.errors import Key, Mistake, raise_all, suggestion, under
+from lmdiag_steps.study.dataset import DatasetSpec
+
+
+def declare(source: Source, spec: DatasetSpec) -> Dataset:
+    """Only columns whose declarations can fail are typed now; the others wait until they are asked for."""
+    if not source.n_rows or not source.names:
+        raise Mistake(f"{spec.path} has no rows of data.", ("path",))
+    position = {name: i for i, name in enumerate(tidy_names(source.names, spec.path))}
+    names = [name for name in position if name != ROW_NAMES or spec.id == name]
+    labels = {name: source.labels[i] for name, i in position.items() if source.labels.get(i)}
+    settled: dict[str, Column] = {}
+    broken: set[str] = set()
+    found = list(_unknown_columns(spec, [*position, *spec.derive]))
+
+    def load(name: str) -> Column:
+        if name in broken:
+            raise Mistake(f"This needs '{name}', so mend that first.")
+        if name in settled:
+            return settled[name]
+        # Levels declared for a column that `derive` replaces are those of the new column.
+        own = spec.model_copy(update={"factors": {}, "ordered": {}}) if name in spec.derive else spec
+        request = Request(name, own, source.place, source.decimal, source.value_labels.get(position[name], {}))
+        return typed_column(source.read(position[name]), request)
+
+    def so_far() -> Dataset:
+        return LazyDataset(names, source.n_rows, spec.id, labels | spec.labels, load)
+
+    @contextmanager
+    def settling(name: str) -> Iterator[None]:
+        try:
+            yield
+        except Mistake as mistake:
+            broken.add(name)
+            found.append(mistake)
+
+    for name in names:
+        if name in spec.factors or name in spec.ordered or name in spec.dates:
+            with settling(name):
+                settled[name] = load(name)
+    for name in spec.derive:
+        with settling(name):
+            settled[name] = _derived(name, so_far(), source, spec)
+        if name not in names:
+            names.append(name)
+    raise_all(found)
+    return so_far()
+
+
+def _derived(name: str, dataset: Dataset, source: Source, spec: DatasetSpec) -> Column:
+    from lmdiag_steps.data.expressions import evaluate
+
+    with under("derive", name):
+        column = evaluate(spec.derive[name], dataset)
+    if name not in spec.factors and name not in spec.ordered:
+        return column
+    cells = to_arrow(column.values if isinstance(column, Numbers) else column)
+    return typed_column(cells, Request(name, spec.model_copy(update={"na": []}), source.place))
+
+
+def _unknown_columns(spec: DatasetSpec, names: list[str]) -> Iterator[Mistake]:
+    named: list[tuple[str, Key]] = [] if spec.id is None else [(spec.id, ("id",))]
+    for key in ("na", "dates", "factors", "ordered", "labels"):
+        if isinstance(block := getattr(spec, key), dict):
+            named += [(name, (key, name)) for name in block]
+    for name, place in named:
+        if name not in names:
+            yield Mistake(f"{spec.path} has no column '{name}'.{suggestion(name, names)}", place)
+    for name in spec.ordered:
+        if name in spec.factors:
+            yield Mistake(f"'{name}' is under both factors and ordered. Keep one.", ("ordered", name))
