@@ -1,0 +1,32 @@
+"""Check linear regression models: snakemake --configfile study.yaml"""
+
+from lmdiag_steps.workflow.pipeline import Pipeline
+
+pipeline = Pipeline(workflow, config)
+
+
+include: "workflows/datasets.smk"
+include: "workflows/models.smk"
+include: "workflows/study.smk"
+
+
+onstart:
+    pipeline.start()
+
+
+onerror:
+    pipeline.finish()
+
+
+onsuccess:
+    pipeline.finish()
+
+
+# It has no output, so it prints the verdicts and applies the gate on a cached rerun too.
+rule all:
+    default_target: True
+    localrule: True
+    input:
+        pipeline.summary_receipt,
+    run:
+        pipeline.conclude()

@@ -1,0 +1,132 @@
+"""Commands that start, check and run studies."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lmdiag_steps.errors import Mistake
+from lmdiag_steps.workflow import PIPELINE, SNAKEFILE
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+_STUB = '''"""Lets `snakemake --configfile study.yaml` run the installed lmdiag-steps in this folder."""
+
+from lmdiag_steps.workflow import SNAKEFILE
+
+
+include: SNAKEFILE
+
+
+workflow.default_target = "all"
+'''
+_IGNORED = "# Caches, which hold a copy of the data.\n.lmdiag/\n.snakemake/\nresults/\n"
+
+
+@click.command()
+@click.argument("folder", default=".", type=click.Path(file_okay=False, path_type=Path))
+def init(folder: Path) -> None:
+    """Write a working study to start from, with its data."""
+    from lmdiag_steps.study.schema import json_schema
+
+    copies = {
+        "study.yaml": "configs/starter.yaml",
+        "data/airquality.csv": "configs/data/airquality.csv",
+        "profiles/default/config.yaml": "profiles/default/config.yaml",
+    }
+    files = {name: (PIPELINE / source).read_bytes() for name, source in copies.items()}
+    files |= {"Snakefile": _STUB.encode(), "study.schema.json": json_schema().encode()}
+    if taken := [
+        name for name, content in files.items() if (folder / name).exists() and (folder / name).read_bytes() != content
+    ]:
+        raise Mistake(f"{folder} already has {', '.join(taken)}. Nothing was written; name an empty folder.")
+    if not (folder / ".gitignore").exists():
+        files[".gitignore"] = _IGNORED.encode()
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    click.echo(f"Wrote {folder / 'study.yaml'}. In its folder, run: snakemake --configfile study.yaml")
+
+
+@click.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})
+@click.argument("study", type=_FILE)
+@click.argument("flags", nargs=-1, type=click.UNPROCESSED)
+def run(study: Path, flags: tuple[str, ...]) -> None:
+    """Run a study from any folder. FLAGS go to Snakemake."""
+    from snakemake.cli import main as snakemake
+
+    # Not --configfile: Snakemake would read the file first, and report a typing mistake without its line.
+    arguments = list(flags)
+    if not {"--config", "-C"} & set(flags):
+        arguments.append("--config")
+    arguments.insert(
+        next(i for i, flag in enumerate(arguments) if flag in ("--config", "-C")) + 1, f"study={study.absolute()}"
+    )
+    snakemake([*arguments, "--snakefile", SNAKEFILE])
+
+
+@click.command()
+@click.argument("study", type=_FILE)
+def validate(study: Path) -> None:
+    """List all of a study's mistakes, without fitting. Exits 1 if there are any."""
+    from lmdiag_steps.workflow.studies import open_study
+
+    try:
+        opened = open_study([study])
+    except Mistake as mistake:
+        click.echo(mistake, err=True)
+        sys.exit(1)
+    from lmdiag_steps.workflow.validate import mistakes_in
+
+    if found := mistakes_in(opened):
+        click.echo("\n".join(line for mistake in found for line in opened.describe(mistake)), err=True)
+        sys.exit(1)
+    click.echo(f"{study}: no mistakes. Datasets: {len(opened.datasets)}. Models: {len(opened.models)}.")
+
+
+@click.command()
+@click.argument("data", type=_FILE)
+@click.argument("formula")
+@click.option("--id", help="The column that labels cases.")
+@click.option("--focus", multiple=True, help="A term that the question is about. May be repeated.")
+@click.option("--subset", help="A condition that picks the rows.")
+@click.option("--weights", help="Precision weights, as an expression.")
+@click.option("--order-by", help="The column that puts rows in time order.")
+@click.option("--cluster", help="The column that groups related rows.")
+@click.option("--inference", type=click.Choice(["classical", "hc3", "cluster", "hac"]))
+@click.option("--figures", type=click.Choice(["all", "summary", "none"]))
+@click.option(
+    "--set", "others", multiple=True, metavar="'KEY: VALUE'", help="Any other key of a model or dataset, as YAML."
+)
+@click.option("--output", type=click.Path(file_okay=False, path_type=Path), help="Default: results/check-<data>.")
+def check(data: Path, formula: str, others: tuple[str, ...], output: Path | None, **options: Any) -> None:
+    """Diagnose one model, with no study file: lmdiag check data.csv "y ~ x"."""
+    from lmdiag_steps.report.terminal import print_outcome
+    from lmdiag_steps.study.names import slug
+    from lmdiag_steps.study.source import Source
+    from lmdiag_steps.workflow import direct
+    from lmdiag_steps.workflow.plan import Plan
+    from lmdiag_steps.workflow.single import single_study
+
+    given = Source()
+    given.add_text("\n".join(others).encode() or b"{}", Path("--set"))
+    name = f"check-{slug(data.name.partition('.')[0])}"
+    settings = given.content | {key: value for key, value in options.items() if value}
+    plan = Plan(single_study(name, str(data), formula, output or Path("results", name), settings))
+    direct.run_in_workers(plan, direct.pending(plan))
+    if found := plan.mistakes():
+        click.echo("\n".join(str(Mistake(mistake.message, mistake.key[2:])) for mistake in found), err=True)
+        sys.exit(1)
+    print_outcome(plan.study, plan.facts(plan.summary))
+
+
+@click.command()
+def schema() -> None:
+    """Print the study file's JSON Schema, for editors."""
+    from lmdiag_steps.study.schema import json_schema
+
+    click.echo(json_schema(), nl=False)
+
+
+COMMANDS = (init, run, validate, check, schema)

@@ -1,0 +1,137 @@
+"""What a model's step reads: its settings, data, design and fit, each loaded when first asked for."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pydantic import BaseModel
+
+from lmdiag_steps.data.arrow import to_floats
+from lmdiag_steps.data.columns import Column, Dataset, Factor
+from lmdiag_steps.data.dataset import open_dataset
+from lmdiag_steps.data.design import Design, build_design
+from lmdiag_steps.errors import under
+from lmdiag_steps.stats.blocks import Floats
+from lmdiag_steps.stats.decomposition import Solution
+from lmdiag_steps.stats.linear_fit import LinearFit, fit_linear
+from lmdiag_steps.steps import catalog, memo
+from lmdiag_steps.steps.inputs import ModelInputs
+from lmdiag_steps.study.model import ModelSpec
+from lmdiag_steps.verdicts.subject import Subject
+
+Settings = TypeVar("Settings", bound=BaseModel)
+
+
+def read_table(path: Path, columns: list[str] | None = None) -> pa.Table:
+    with pq.ParquetFile(str(path)) as file:
+        return file.read(columns, use_threads=False)
+
+
+class Context:
+    def __init__(self, inputs: ModelInputs) -> None:
+        self.inputs = inputs
+        self.spec = inputs.spec
+        if inputs.step and "thresholds" not in (step := catalog.BY_NAME[inputs.step]).settings:
+            narrowed = inputs.spec.model_copy(update={"thresholds": _only(inputs.spec.thresholds, step.thresholds)})
+            self.spec = _only(narrowed, (*catalog.DESIGN_SETTINGS, *step.settings, "thresholds"))
+
+    def on(self, fit: str) -> "Context":
+        """The same model's `base` or `wls` fit."""
+        return Context(replace(self.inputs, fit=fit))
+
+    def read(self, table: str, columns: list[str] | None = None) -> pa.Table:
+        """An earlier step's table, by its path under the model's folder: `base/vif/checks`."""
+        return read_table(self.inputs.folder / f"{table}.parquet", columns)
+
+    @property
+    def is_fitted(self) -> bool:
+        """False for a reweighted fit that is switched off, or for which no weights could be estimated."""
+        wanted = self.inputs.fit == "base" or bool(self.spec.wls)
+        return wanted and (self.inputs.folder / self.inputs.fit / "fit/decomposition.parquet").exists()
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        return memo.remember(self.inputs.dataset_key, 0, lambda: open_dataset(self.inputs.typed_copy))
+
+    @cached_property
+    def design(self) -> Design:
+        size = 8 * self.dataset.n_rows * 4
+        return memo.remember(self.inputs.design_key, size, lambda: build_design(self.dataset, self.spec))
+
+    @cached_property
+    def ids(self) -> Column | None:
+        return None if self.dataset.id is None else self.dataset.column(self.dataset.id)
+
+    @property
+    def fit(self) -> LinearFit:
+        return self.keep_fit(self._stored_fit)
+
+    def keep_fit(self, build: Callable[[], LinearFit]) -> LinearFit:
+        size = 8 * len(self.design.rows) * (len(self.design.names) + 10)
+        return memo.remember((self.inputs.design_key, self.inputs.fit), size, build)
+
+    def _stored_fit(self) -> LinearFit:
+        stored = self.read(f"{self.inputs.fit}/fit/decomposition")
+        k = stored.num_rows
+        solution = Solution(
+            kept=np.array(stored["column"].to_pylist(), np.intp),
+            triangle=to_floats(stored["triangle"].combine_chunks().flatten()).reshape(k, k),
+            coefficients=to_floats(stored["estimate"]),
+            refined=any(stored["refined"].to_pylist()),
+        )
+        weights = self.design.weights
+        if self.inputs.fit == "wls":
+            weights = to_floats(self.read("wls/fit/cases", ["weight"])["weight"])[self.design.rows]
+        return fit_design(self.design, self.design.matrix(), weights, solution)
+
+    @cached_property
+    def subject(self) -> Subject:
+        return self.subject_of(self.design, self.fit, self.spec)
+
+    def subject_of(self, design: Design, fit: LinearFit, spec: ModelSpec) -> Subject:
+        """Any fit on this dataset, ready to be judged."""
+        with under("focus"):
+            focus = design.find_terms(spec.focus)
+        return Subject(
+            fit=fit,
+            spec=spec,
+            names=design.names,
+            terms=design.terms,
+            column=design.column,
+            case_name=lambda case: self.row_name(int(design.rows[case])),
+            focus=focus,
+            order=design.order,
+            clusters=design.clusters,
+        )
+
+    def row_name(self, row: int) -> str:
+        """The id of one of the dataset's rows (0-based), or else its number."""
+        ids = self.ids
+        if isinstance(ids, Factor):
+            return ids.levels[ids.codes[row]] if ids.codes[row] >= 0 else f"row {row + 1}"
+        if ids is None or np.isnan(value := ids.values[row]):
+            return str(row + 1) if ids is None else f"row {row + 1}"
+        if ids.is_date:
+            return str(np.datetime64(round(value * 86400), "s")).removesuffix("T00:00:00")
+        return f"{value:.16g}"
+
+
+def response_of(design: Design) -> Floats:
+    return design.y if design.offset is None else design.y - design.offset
+
+
+def fit_design(design: Design, matrix: Floats, weights: Floats | None, solution: Solution | None = None) -> LinearFit:
+    """`matrix` is the design's, and is overwritten."""
+    return fit_linear(matrix, response_of(design), weights, design.offset, design.has_intercept, solution)
+
+
+def _only(settings: Settings, names: tuple[str, ...]) -> Settings:
+    narrowed = settings.model_copy()
+    for name in set(vars(narrowed)) - set(names):
+        del vars(narrowed)[name]
+    return narrowed

@@ -1,0 +1,12 @@
+"""Which rows have unusual predictors, and so could pull the fit?"""
+
+from lmdiag_steps.steps.cases import write_cases
+from lmdiag_steps.steps.context import Context
+from lmdiag_steps.steps.output import Output
+from lmdiag_steps.verdicts.flags import leverage_flags
+from lmdiag_steps.verdicts.leverage import checks
+
+
+def run(context: Context, out: Output) -> None:
+    write_cases(context, out, {"hat": context.fit.hat, "flagged": leverage_flags(context.subject)})
+    out.checks(checks(context.subject))

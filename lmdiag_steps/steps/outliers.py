@@ -1,0 +1,17 @@
+"""Does any row lie further from the fit than chance allows?"""
+
+import numpy as np
+
+from lmdiag_steps.stats.outliers import outlier_p_values
+from lmdiag_steps.steps.cases import write_cases
+from lmdiag_steps.steps.context import Context
+from lmdiag_steps.steps.output import Output
+from lmdiag_steps.verdicts.flags import outlier_flags
+from lmdiag_steps.verdicts.outliers import checks
+
+
+def run(context: Context, out: Output) -> None:
+    p_value, p_bonferroni = outlier_p_values(context.fit)
+    flagged = np.ma.masked_array(outlier_flags(context.subject), np.isnan(p_value))
+    write_cases(context, out, {"p_value": p_value, "p_bonferroni": p_bonferroni, "flagged": flagged})
+    out.checks(checks(context.subject))

@@ -1,0 +1,18 @@
+"""Standardized and studentized residuals."""
+
+import numpy as np
+
+from lmdiag_steps.steps.cases import write_cases
+from lmdiag_steps.steps.context import Context
+from lmdiag_steps.steps.output import Output
+from lmdiag_steps.verdicts.check import Check
+
+
+def run(context: Context, out: Output) -> None:
+    fit = context.fit
+    write_cases(context, out, {"standardized": fit.standardized, "studentized": fit.studentized})
+    five = np.quantile(fit.whitened_residuals, [0, 0.25, 0.5, 0.75, 1])
+    out.table("summary", dict(zip(("minimum", "q1", "median", "q3", "maximum"), five[:, None], strict=True)))
+    kind = "Residuals" if fit.weights is None else "Weighted residuals"
+    message = f"{kind} run from {five[0]:.4g} to {five[4]:.4g}; half lie between {five[1]:.4g} and {five[3]:.4g}."
+    out.checks([Check("residual_range", "info", message)])

@@ -1,0 +1,9 @@
+"""Do the terms overlap so much that their estimates are imprecise?"""
+
+from lmdiag_steps.steps.context import Context
+from lmdiag_steps.steps.output import Output
+from lmdiag_steps.verdicts.vif import checks
+
+
+def run(context: Context, out: Output) -> None:
+    out.checks(checks(context.subject))

@@ -1,0 +1,134 @@
+"""A study's jobs and their cache keys.
+
+A key is a digest of everything that decides a job's files: the code, the data's content, the job's own settings and
+the keys of the jobs it reads.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from lmdiag_steps.digests import code_digest, file_digest, value_digest
+from lmdiag_steps.steps import catalog
+from lmdiag_steps.steps.inputs import TYPED_COPY, DatasetInputs, GridInputs, Inputs, ModelInputs, StudyInputs
+from lmdiag_steps.study.names import distinct_slugs, slug
+from lmdiag_steps.study.resolved import Study
+
+MODEL_RULES = tuple(step.name for step in catalog.STEPS)
+GRID_RULES = ("specifications", "sensitivity")
+RULES = ("load", *MODEL_RULES, *GRID_RULES, "summarise")
+
+
+@dataclass(eq=False, slots=True)
+class Job:
+    rule: str
+    """Also the name of its module in `steps`."""
+    name: str
+    key: str
+    folder: Path
+    inputs: Inputs
+    after: tuple["Job", ...]
+    section: tuple[str, ...]
+    """Its block of the study file."""
+
+
+def cache_folder(study: Study) -> Path:
+    """Studies with different results folders never share a cache."""
+    return Path(".lmdiag", f"{slug(study.name)}-{value_digest(study.output.as_posix())[:6]}")
+
+
+def plan_jobs(study: Study, cache: Path) -> list[Job]:
+    """Each job comes after those that it reads, and the study's summary is last."""
+    resolved = study.as_data()
+    slugs = distinct_slugs(study.datasets)
+    digests = {name: file_digest(study.data_files[name]) for name in sorted({m.dataset for m in study.models.values()})}
+    loads = {
+        name: Job(
+            "load",
+            slugs[name],
+            value_digest(code_digest(), name, digest, resolved["datasets"][name]),
+            cache / "datasets" / slugs[name],
+            DatasetInputs(study.data_files[name], study.datasets[name], digest),
+            (),
+            ("datasets", name),
+        )
+        for name, digest in digests.items()
+    }
+    jobs, fits = list(loads.values()), {}
+    for name, spec in study.models.items():
+        fits[name], *later = _model_jobs(study, name, resolved["models"][name], loads[spec.dataset])
+        jobs += [fits[name], *later]
+    for name, grid in study.grids.items():
+        jobs += _grid_jobs(study, name, resolved, fits[grid.model], cache)
+    inputs = StudyInputs(
+        study.name, study.models, study.origins, study.grids, study.gate, resolved, digests, study.unexpanded
+    )
+    origins = {name: [origin.block, origin.choices] for name, origin in study.origins.items()}
+    unexpanded = {name: list(map(str, found)) for name, found in study.unexpanded.items()}
+    key = value_digest(code_digest(), resolved, origins, unexpanded, [job.key for job in jobs])
+    return [*jobs, Job("summarise", "study", key, study.output, inputs, tuple(jobs), ())]
+
+
+def _model_jobs(study: Study, name: str, settings: dict[str, Any], load: Job) -> Iterator[Job]:
+    spec, folder = study.models[name], study.output / "models" / name
+    # Switching the reweighted fit on or off changes no row of the declared one.
+    design = [None if isinstance(settings[key], bool) else settings[key] for key in catalog.DESIGN_SETTINGS]
+    design_key = value_digest(load.key, design)
+    shared = ModelInputs(name, spec, load.folder / TYPED_COPY, folder, load.key, design_key)
+    planned: dict[tuple[str, str], Job] = {}
+    for step in catalog.STEPS:
+        if not step.applies(spec):
+            continue
+        own = [[settings[key] for key in step.settings], [settings["thresholds"][key] for key in step.thresholds]]
+        is_diagnostic = step.folder is None
+        for fit in ("base", "wls") if is_diagnostic and spec.wls else ("wls" if step.name == "wls" else "base",):
+            if is_diagnostic:
+                read = [("wls" if rule == "fit" and fit == "wls" else rule, fit) for rule in step.after]
+            else:
+                read = [
+                    (rule, on) for rule in step.after for on in ("base", "wls") if on == "base" or "wls" in step.after
+                ]
+            after = tuple(planned[earlier] for earlier in read if earlier in planned) or (load,)
+            planned[step.name, fit] = Job(
+                step.name,
+                f"{name}.{fit}" if is_diagnostic else name,
+                value_digest(step.name, name, fit, design_key, own, [job.key for job in after]),
+                folder / (f"{fit}/{step.name}" if step.folder is None else step.folder),
+                replace(shared, fit=fit, step=step.name),
+                after,
+                ("models", name),
+            )
+    yield from planned.values()
+
+
+def _grid_jobs(study: Study, name: str, resolved: dict[str, Any], fit: Job, cache: Path) -> list[Job]:
+    grid, section = study.grids[name], ("sensitivity", name)
+    assert isinstance(fit.inputs, ModelInputs)
+    # Small grids spread over a few cores; large ones stay at a number of jobs that costs nothing to schedule.
+    size = grid.size()
+    step = min(max(-(-size // 16), 32), 2048)
+    batches = {
+        cache / "grids" / name / str(i): range(i * step, min(i * step + step, size)) for i in range(-(-size // step))
+    }
+    inputs = GridInputs(name, grid, replace(fit.inputs, step=None), tuple(batches), range(size))
+    settings = resolved["models"][grid.model]
+    fitting = {key: value for key, value in settings.items() if key not in ("figures", "explore", "benchmark")}
+    key = value_digest(name, fit.key, fitting, resolved["sensitivity"][name])
+    jobs = [
+        Job(
+            "specifications",
+            f"{name}.{i}",
+            value_digest(key, i),
+            folder,
+            replace(inputs, specifications=rows),
+            (fit,),
+            section,
+        )
+        for i, (folder, rows) in enumerate(batches.items())
+    ]
+    folder = study.output / "sensitivity" / name
+    return [
+        *jobs,
+        Job("sensitivity", name, value_digest(key, settings["figures"]), folder, inputs, tuple(jobs), section),
+    ]

@@ -1,0 +1,98 @@
+"""Which of a study's jobs are done, and the receipt that each of the others must write."""
+
+import itertools
+import re
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from lmdiag_steps.errors import Mistake
+from lmdiag_steps.steps.inputs import DatasetInputs, ModelInputs
+from lmdiag_steps.study.resolved import Study
+from lmdiag_steps.workflow.jobs import RULES, Job, cache_folder, plan_jobs
+from lmdiag_steps.workflow.receipts import Receipt, receipt_path, stored_tokens
+from lmdiag_steps.workflow.task import Task
+
+_WORKER_BYTES = 350_000_000
+
+
+class Plan:
+    """Making one writes nothing."""
+
+    def __init__(self, study: Study, cache: Path | None = None) -> None:
+        self.study = study
+        self.cache = cache or cache_folder(study)
+        self.jobs = plan_jobs(study, self.cache)
+        self.summary = self.jobs[-1]
+        self.by_name = {(job.rule, job.name): job for job in self.jobs}
+        self._stored = stored_tokens(self.cache, RULES)
+        self._tokens: dict[Job, str] = {}
+        self._known_facts: dict[Job, dict[str, Any]] = {}
+
+    def stored_token(self, job: Job) -> str | None:
+        return next((t for t in self._stored.get((job.rule, job.name), ()) if t.startswith(job.key)), None)
+
+    def token(self, job: Job) -> str:
+        """The job's key; with a new suffix where a receipt under that key no longer holds."""
+        if job not in self._tokens:
+            stored = self._stored.get((job.rule, job.name), [])
+            receipt = Receipt.read(self.receipt(job, token)) if (token := self.stored_token(job)) else None
+            if not (token and receipt and receipt.holds(job.folder)):
+                fresh = itertools.chain([job.key], (f"{job.key}-{retry}" for retry in itertools.count(1)))
+                token = next(token for token in fresh if token not in stored)
+            self._tokens[job] = token
+        return self._tokens[job]
+
+    def is_done(self, job: Job) -> bool:
+        return self.token(job) == self.stored_token(job)
+
+    def adopt(self, tokens: Mapping[Job, str]) -> None:
+        """Take tokens that another process chose."""
+        self._tokens |= tokens
+
+    def receipt(self, job: Job, token: str | None = None) -> str:
+        return receipt_path(self.cache, job.rule, job.name, token or self.token(job))
+
+    def task(self, job: Job) -> Task:
+        replaces = tuple(self.receipt(job, token) for token in self._stored.get((job.rule, job.name), ()))
+        upstream = tuple((self.receipt(earlier), earlier.section) for earlier in job.after)
+        orphans = self._orphans if job is self.summary else ()
+        return Task(job.rule, job.inputs, job.folder, job.section, self.receipt(job), replaces, upstream, orphans)
+
+    def mistakes(self) -> list[Mistake]:
+        """Those that the finished jobs met."""
+        receipts = (Receipt.read(self.receipt(job)) or Receipt() for job in self.jobs)
+        return list({str(found): found for receipt in receipts for found in receipt.mistakes}.values())
+
+    @cached_property
+    def _orphans(self) -> tuple[str, ...]:
+        gone = (item for item in self._stored.items() if item[0] not in self.by_name)
+        return tuple(receipt_path(self.cache, *job, token) for job, tokens in gone for token in tokens)
+
+    def memory(self, job: Job) -> int:
+        """A generous guess at a job's peak, in bytes."""
+        if job is self.summary:
+            return _WORKER_BYTES + 10_000 * len(self.jobs)
+        lineage = [job]
+        while lineage[-1].after:
+            lineage.append(lineage[-1].after[0])
+        return _WORKER_BYTES + self._data_bytes(lineage[-1], lineage[-2] if len(lineage) > 1 else None)
+
+    def _data_bytes(self, load: Job, fit: Job | None) -> int:
+        assert isinstance(load.inputs, DatasetInputs)
+        if fit is None or not (shape := self.facts(load)):
+            size = load.inputs.file.stat().st_size if load.inputs.digest else 0
+            return size * (3 if load.inputs.file.suffix.lower() in (".csv", ".tsv", ".txt", ".parquet") else 12)
+        assert isinstance(fit.inputs, ModelInputs)
+        formula = fit.inputs.spec.formula
+        width = (
+            shape["columns"] if re.search(r"[~+(]\s*\.(?![\w.])", formula) else 2 + len(re.findall("[+*:]", formula))
+        )
+        values = self.facts(fit).get("design_values", shape["rows"] * width)
+        return 8 * (values * 5 // 4 + 16 * shape["rows"])
+
+    def facts(self, job: Job) -> dict[str, Any]:
+        if not self._known_facts.get(job):
+            self._known_facts[job] = (Receipt.read(self.receipt(job)) or Receipt()).facts
+        return self._known_facts[job]
