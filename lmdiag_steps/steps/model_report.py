@@ -2,6 +2,7 @@
 
 import pyarrow as pa
 
+from lmdiag_steps.report.verdict import conclude
 from lmdiag_steps.steps.catalog import DIAGNOSTICS
 from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.output import Output, texts
@@ -12,9 +13,20 @@ def run(context: Context, out: Output) -> None:
     steps = [f"{fit}/{step}" for fit in fits for step in ("fit", *(step.name for step in DIAGNOSTICS))]
     if context.spec.wls and "wls" not in fits:
         steps.append("wls/fit")
-    out.table("checks", pa.concat_tables(context.read(f"{step}/checks") for step in steps))
-    for name in ("coefficients", "summary"):
-        out.table(name, pa.concat_tables(_labelled(context, fit, name) for fit in fits))
+    checks = pa.concat_tables(context.read(f"{step}/checks") for step in steps)
+    out.table("checks", checks)
+    out.table("coefficients", pa.concat_tables(_labelled(context, fit, "coefficients") for fit in fits))
+    summary = pa.concat_tables(_labelled(context, fit, "summary") for fit in fits)
+    fit_columns = [conclude([row for row in checks.to_pylist() if row["fit"] == fit]) for fit in fits]
+    columns = {
+        "dataset": [context.spec.dataset] * len(fits),
+        "formula": [context.spec.formula] * len(fits),
+        "status": [status for status, _ in fit_columns],
+        "verdict": [verdict for _, verdict in fit_columns],
+    }
+    for name, values in columns.items():
+        summary = summary.append_column(name, texts(values))
+    out.table("summary", summary)
 
 
 def _labelled(context: Context, fit: str, name: str) -> pa.Table:
