@@ -1,0 +1,137 @@
+"""Evaluates an expression on the columns of a dataset, with R's meaning."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from lmdiag_steps.data import operators
+from lmdiag_steps.data.arguments import Arguments, Learnt
+from lmdiag_steps.data.columns import Column, Dataset, Factor, Numbers
+from lmdiag_steps.data.functions import FUNCTIONS
+from lmdiag_steps.data.values import Mask, Value, logical
+from lmdiag_steps.errors import Mistake, suggestion
+from lmdiag_steps.language.nodes import Call, Chain, Constant, Group, Name, Node, Number, Text, Unary, quote_text
+from lmdiag_steps.language.signatures import bind
+from lmdiag_steps.language.syntax import parse_expression
+
+_TRUTHS = {"TRUE": 1, "T": 1, "FALSE": 0, "F": 0, "NA": -1}
+_NUMBERS = {"Inf": np.inf, "pi": np.pi}
+_UNLESS_A_COLUMN = ("T", "F", "pi")
+_SPELLINGS = {
+    **dict.fromkeys(("True", "true"), "Write TRUE."),
+    **dict.fromkeys(("False", "false"), "Write FALSE."),
+    **dict.fromkeys(("None", "null", "nan", "np.nan"), "Write NA, and test for it with is.na(x)."),
+    **dict.fromkeys(("inf", "np.inf"), "Write Inf."),
+}
+
+
+def evaluate(text: str, dataset: Dataset) -> Column:
+    """One value for each row. If some are undefined, as log(-1) is, the column carries a doubt."""
+    value = Scope.of(dataset).single(parse_expression(text))
+    if value.undefined is None:
+        return value.column
+    return replace(value.column, doubt=undefined_message(str(value), value.undefined, in_model=False))
+
+
+def evaluate_scalar(text: str, values: Mapping[str, float]) -> float:
+    """A condition gives 1 or 0, and NA gives NaN."""
+
+    def column(name: str) -> Column:
+        if name not in values:
+            raise Mistake(f"There is no value called '{name}' here.{suggestion(name, values)}")
+        return Numbers(np.array([values[name]], float))
+
+    return float(Scope(values, column, 1).single(parse_expression(text)).numbers()[0])
+
+
+def rows_in_words(rows: Mask) -> str:
+    count, first = np.count_nonzero(rows), rows.argmax() + 1
+    return f"row {first}" if count == 1 else f"{count:,} rows, the first being row {first}"
+
+
+def undefined_message(name: str, rows: Mask, in_model: bool) -> str:
+    fix = "Leave such rows out with subset" if in_model else "Make such rows missing, as in ifelse(x > 0, log(x), NA)"
+    cause = "The log of 0 or less, or a division by 0, is the usual cause. " if "(" in name or "/" in name else ""
+    return f"{name} is infinite or undefined in {rows_in_words(rows)}. {cause}{fix}, or change the expression."
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Where names get their values."""
+
+    names: Collection[str]
+    column: Callable[[str], Column]
+    n_rows: int
+    learnt: Learnt = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Scope":
+        return cls(dict.fromkeys(dataset.names), dataset.column, dataset.n_rows)
+
+    def parse(self, text: str) -> Node:
+        """A column's name needs no backticks when it stands alone."""
+        return Name(text) if text in self.names else parse_expression(text)
+
+    def variable(self, node: Node) -> Value:
+        """One value for each row, perhaps a basis."""
+        with np.errstate(all="ignore"):
+            return self._value(node).for_rows(self.n_rows)
+
+    def single(self, node: Node) -> Value:
+        return self.variable(node).without_basis()
+
+    def _operand(self, node: Node) -> Value:
+        return self._value(node).without_basis()
+
+    def _value(self, node: Node) -> Value:
+        match node:
+            case Name(name):
+                return self._named(node, name)
+            case Number(number):
+                return Value(node, Numbers(np.array([number])), constant=True)
+            case Text(text):
+                return Value(node, Factor(np.zeros(1, np.int32), (text,)), constant=True)
+            case Constant(word):
+                return _constant(node, word)
+            case Group(inner):
+                return self._value(inner)
+            case Unary(operator, operand):
+                return operators.unary(node, operator, self._operand(operand))
+            case Chain(first, rest):
+                value = self._operand(first)
+                for operator, operand in rest:
+                    if operator in ("==", "!="):
+                        self._check_equality(value, operand)
+                    value = operators.binary(node, operator, value, self._operand(operand))
+                return value
+            case Call(function, _):
+                listed, named = bind(node)
+                evaluated = {key: self._operand(argument) for key, argument in named.items()}
+                return FUNCTIONS[function](Arguments(node, [self._operand(n) for n in listed], evaluated, self.learnt))
+
+    def _named(self, node: Node, name: str) -> Value:
+        if name not in self.names and name in _UNLESS_A_COLUMN:
+            return _constant(node, name)
+        if name not in self.names and name in _SPELLINGS:
+            raise Mistake(f"There is no column '{name}'. {_SPELLINGS[name]}")
+        column = self.column(name)
+        if isinstance(column, Factor) and column.doubt:
+            raise Mistake(column.doubt)
+        return Value(node, column)
+
+    def _check_equality(self, left: Value, right: Node) -> None:
+        if isinstance(right, Constant) and right.word.startswith("N"):
+            raise Mistake(f"A comparison with {right.word} is never true. Write is.na({left}) or !is.na({left}).")
+        unknown = right.name if isinstance(right, Name) and right.name not in self.names else None
+        if unknown and left.is_text and unknown in left.factor().levels:
+            raise Mistake(f"There is no column '{unknown}'. Put the level in quotes: {quote_text(unknown)}.")
+
+
+def _constant(node: Node, word: str) -> Value:
+    if word == "NULL":
+        raise Mistake("NULL is not a value. Write NA for a missing one.")
+    if word in _TRUTHS:
+        code = np.array([_TRUTHS[word]])
+        return Value(node, logical(code == 1, code < 0), constant=True)
+    return Value(node, Numbers(np.array([_NUMBERS.get(word, np.nan)])), constant=True)
