@@ -1,0 +1,101 @@
+"""Markdown that fits a pull-request comment, and summary.md."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from lmdiag_steps.report.gate import GateItem, GateOutcome, Rows
+
+COMMENT_BYTES = 60_000
+"""GitHub refuses a comment of more than 65,536 characters."""
+
+_MOST_ROWS = 50
+_MOST_CHARACTERS = 400  # in a cell
+_WORST_FIRST = ("error", "fail", "warn", "not_computable", "info", "pass")
+
+# An underscore inside a word, and a < or > between spaces, mean nothing to Markdown.
+_MARKUP = re.compile(r"[\\`*\[\]|~$&]|<(?![ =])|(?<![^\W_])_|_(?![^\W_])")
+# A forge finds mentions, references, emoji and links after it has undone escapes. It leaves only code alone.
+_LIVE = re.compile(r"@|[#!]\d|://|www\.|:[\w+-]+:", re.IGNORECASE)
+
+
+class Section(NamedTuple):
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+def as_text(text: str) -> str:
+    """Shows as it is written, on one line, in a table cell too."""
+    words = "".join(c if c.isprintable() else " " for c in text[: _MOST_CHARACTERS + 1]).split()
+    shown = " ".join(_code(w) if _LIVE.search(w) else _MARKUP.sub(r"\\\g<0>", f"{w} ")[:-1] for w in words)
+    return f"{shown} …" if len(text) > _MOST_CHARACTERS else shown
+
+
+def _code(word: str) -> str:
+    fence = "`" * (1 + max(map(len, re.findall("`+", word)), default=0))
+    # Markdown has no way to keep both a backslash and the bar after it in a table's code span.
+    inside = re.sub(r"\\*\|", r"\\|", word)
+    return f"{fence} {inside} {fence}" if "`" in word else f"`{inside}`"
+
+
+def document(title: str, lead: Sequence[str], sections: Sequence[Section], rest: str) -> str:
+    """`lead` is Markdown and all else plain text. A long table is cut short, and `rest` says where it goes on."""
+    sections = [section for section in sections if section.rows]
+    blocks = [f"## {as_text(title)}", *lead]
+    for position, section in enumerate(sections):
+        room = (COMMENT_BYTES - sum(len(block.encode()) + 2 for block in blocks)) // (len(sections) - position) - 300
+        lines = [_line(section.header), "|" + " --- |" * len(section.header)]
+        for row in section.rows[:_MOST_ROWS]:
+            room -= len((line := _line(row)).encode()) + 1
+            if room < 0:
+                break
+            lines.append(line)
+        blocks += [f"### {as_text(section.title)}", "\n".join(lines)]
+        if left := len(section.rows) - (len(lines) - 2):
+            blocks.append(f"And {left:,} more: {rest}")
+    return "\n\n".join(blocks) + "\n"
+
+
+def _line(cells: Sequence[str]) -> str:
+    return f"| {' | '.join(map(as_text, cells))} |"
+
+
+def summary_markdown(study: str, models: Rows, grid_errors: Mapping[str, str | None], gate: GateOutcome | None) -> str:
+    counts = Counter(model.get("status") for model in models)
+    tally = ", ".join(f"{counts[status]:,} {status.replace('_', ' ')}" for status in _WORST_FIRST if counts[status])
+    lead = [f"{len(models):,} model{'s' * (len(models) != 1)}: {tally}."]
+    errors = [(model["model"], model["error"]) for model in models if model["error"]]
+    errors += [(f"sensitivity/{name}", error) for name, error in grid_errors.items() if error]
+    if gate and gate.tripped:
+        lead.append(f"**The gate is tripped** by {len(gate.tripped):,} finding{'s' * (len(gate.tripped) != 1)}.")
+    elif gate:
+        lead.append(
+            "**The run failed** on errors. Nothing else trips the gate." if errors else "**The gate is passed.**"
+        )
+    gate = gate or GateOutcome()
+    sound = sorted((m for m in models if not m["error"]), key=lambda m: _WORST_FIRST.index(m.get("status", "pass")))
+    sections = [
+        Section("Errors", ("Where", "Error"), errors),
+        Section("Trips the gate", ("Model", "Check", "Finding"), [(*_about(i), i.message) for i in gate.tripped]),
+        Section(
+            "Models",
+            ("Model", "Status", "n", "R²", "Verdict"),
+            [
+                (m["model"], m.get("status", ""), f"{m['n']:,}", _share(m["r_squared"]), m.get("verdict", ""))
+                for m in sound
+            ],
+        ),
+        Section("Accepted", ("Model", "Check", "Reason"), [(*_about(i), i.reason or "") for i in gate.accepted]),
+        Section("Accepted, but not found", ("Model", "Check", "Note"), [(*_about(i), i.message) for i in gate.unused]),
+    ]
+    return document(f"Regression checks: {study}", lead, sections, "see report.html.")
+
+
+def _about(item: GateItem) -> tuple[str, str]:
+    return item.model, item.check if item.term is None else f"{item.check}: {item.term}"
+
+
+def _share(value: float | None) -> str:
+    return "" if value is None else f"{value:.3f}"

@@ -1,0 +1,1 @@
+"""Finished results folders: their manifest, and verifying, comparing and exporting them."""
