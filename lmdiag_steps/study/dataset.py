@@ -39,7 +39,7 @@ class DatasetSpec(Block):
     last_line: int | None = Field(default=None, ge=1)
     """The last line, or row of a sheet, that holds data."""
     dates: dict[Text, str] = Field(default={})
-    """Formats of date columns that are not written year first, such as "%d/%m/%Y"."""
+    """Formats of date columns that could be read in two ways, such as "%d/%m/%Y"."""
 
     @field_validator("encoding")
     @classmethod

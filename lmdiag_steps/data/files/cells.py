@@ -99,7 +99,12 @@ def _infinity(values: NDArray[np.float64], request: Request) -> str | None:
 
 
 def _missing_codes(values: NDArray[np.float64], labels: dict[float, str], request: Request) -> str | None:
-    codes = [code for code, label in sorted(labels.items()) if _NO_ANSWER.search(label) and (values == code).any()]
+    """Labels that say "no answer", and labelled negative codes among values that are never negative."""
+    if not labels:
+        return None
+    only_codes = bool(np.isin(values[values < 0], list(labels)).all()) and sum(code > 0 for code in labels) == 0
+    suspects = [code for code, label in sorted(labels.items()) if _NO_ANSWER.search(label) or (code < 0 and only_codes)]
+    codes = [code for code in suspects if (values == code).any()]
     if not codes:
         return None
     texts = [number_text(float(code)) for code in codes]

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from lmdiag_steps.data.arrow import to_floats
+from lmdiag_steps.data.arrow import to_floats, to_strings
 from lmdiag_steps.data.files.levels import Words
 from lmdiag_steps.data.files.request import Request
 from lmdiag_steps.data.files.source import Cells
@@ -16,11 +16,22 @@ from lmdiag_steps.errors import Mistake
 
 _DAY = 86_400
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
-_YEAR_FIRST = r"^\d{4}[-/]\d\d[-/]\d\d(?:[ T]\d\d:\d\d.*)?$"
+_PART = r"(?:0?[1-9]|[12]\d|3[01])"
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_ANY_DATE = (
-    rf"^(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|\d\d?[- ]?{_MONTH}[- ]?\d{{2,4}}|{_MONTH} \d\d?, \d{{4}})(?:[ T]\d.*)?$"
+_DAYS = (
+    rf"\d{{4}}[-/.]{_PART}[-/.]{_PART}",
+    rf"{_PART}[-/.]{_PART}[-/.]\d{{4}}|{_PART}/{_PART}/\d\d",
+    rf"{_PART}[- ]?{_MONTH}[- ]?\d{{2,4}}|{_MONTH} {_PART},? \d{{4}}",
 )
+_ANY_DATE = rf"^(?:{'|'.join(_DAYS)})(?:[ T]\d\d?:\d\d.*)?$"
+_FORMS = [
+    day + time
+    for day in (
+        *(form.replace(" ", mark) for form in ("%Y %m %d", "%d %m %Y", "%m %d %Y") for mark in "-/."),
+        *("%d/%m/%y", "%m/%d/%y", "%d-%b-%Y", "%d-%b-%y", "%d%b%Y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y"),
+    )
+    for time in ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+]
 
 
 def days(cells: Cells) -> NDArray[np.float64]:
@@ -33,21 +44,33 @@ def days(cells: Cells) -> NDArray[np.float64]:
 
 
 def written_dates(words: Words, request: Request) -> NDArray[np.float64] | None:
-    """Each word as a date, if a format is declared or all are written year first."""
+    """Each word as a date, if a format is declared or the column can be read as dates in just one way."""
     if form := request.spec.dates.get(request.name):
-        values = np.array([_parse(word, form) for word in words.text.to_pylist()], np.float64)
+        values = _parse_all(words, form)
         if (unread := np.isnan(values)).any():
             raise Mistake(f"{words.finding(unread, request)}, which is no date like {form}.", ("dates", request.name))
         return values
-    if len(words.text) and matches(words.text[:1], _YEAR_FIRST)[0] and matches(words.text, _YEAR_FIRST).all():
-        values = np.array([_parse(word, None) for word in words.text.to_pylist()])
-        return None if np.isnan(values).any() else values
-    return None
+    if not len(words.text) or not matches(words.text[:1], _ANY_DATE)[0] or not matches(words.text, _ANY_DATE).all():
+        return None
+    readings = [_parse_all(words, form) for form in _forms_of(words.text[0].as_py())]
+    whole = [values for values in readings if not np.isnan(values).any()]
+    return whole[0] if whole and all((values == whole[0]).all() for values in whole) else None
+
+
+def _forms_of(text: str) -> list[str | None]:
+    """None stands for ISO 8601."""
+    if not np.isnan(_parse(text, None)):
+        return [None]
+    return [form for form in _FORMS if not np.isnan(_parse(text, form))]
+
+
+def _parse_all(words: Words, form: str | None) -> NDArray[np.float64]:
+    return np.fromiter((_parse(word, form) for word in to_strings(words.text)), np.float64, len(words.text))
 
 
 def _parse(text: str, form: str | None) -> float:
     try:
-        moment = datetime.strptime(text, form) if form else datetime.fromisoformat(text.replace("/", "-"))
+        moment = datetime.strptime(text, form) if form else datetime.fromisoformat(text)
     except (ValueError, re.error):
         return np.nan
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / _DAY
@@ -58,13 +81,13 @@ def date_doubt(words: Words, request: Request) -> str | None:
     dated = matches(words.text, _ANY_DATE)
     if 2 * dated.sum() <= len(dated):
         return None
-    if 2 * matches(words.text, _YEAR_FIRST).sum() > len(dated):
-        unread = np.isnan([_parse(word, None) for word in words.text.to_pylist()]) | ~dated
+    forms = _forms_of(words.some(dated, 1)[0])
+    unread = min((np.isnan(_parse_all(words, form)) for form in forms), key=np.count_nonzero, default=dated)
+    if unread.any():
         return (
-            f"{words.finding(unread, request)} among dates. Mend the file, or add "
-            f"{request.setting('na', [*request.na, *words.some(unread)])}."
+            f"{words.finding(unread, request)}, which is not a date like the others. Mend the file, or add "
+            f"{request.setting('na', [*request.na, *words.some(unread)])}. If the column is categorical, add "
+            f"{request.setting('factors', [])}."
         )
-    return (
-        f"{words.finding(dated, request)}, a date whose order of day, month and year must be declared, as in "
-        f'`dates: {{{request.name}: "%d/%m/%Y"}}`. If the column is categorical, add {request.setting("factors", [])}.'
-    )
+    choices = " or ".join(request.setting("dates", str(form)) for form in forms)
+    return f"{words.finding(dated, request)}, where the day or the month may come first. Add {choices}."

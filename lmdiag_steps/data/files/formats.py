@@ -38,5 +38,5 @@ def read_file(path: Path, spec: DatasetSpec) -> Source:
         ]
     )
     reader = getattr(import_module(f"{__package__}.{module}"), function)
-    with readable(spec, kind):
+    with readable(path, spec, kind):
         return reader(path, spec)

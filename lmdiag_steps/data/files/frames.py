@@ -19,7 +19,7 @@ def read_parquet(path: Path, spec: DatasetSpec) -> Source:
     names = file.schema_arrow.names
 
     def read(position: int) -> Cells:
-        with readable(spec, "Parquet"):
+        with readable(path, spec, "Parquet"):
             return file.read([names[position]], use_threads=False).column(names[position])
 
     return Source(_names(names), file.metadata.num_rows, read)
@@ -30,7 +30,7 @@ def read_feather(path: Path, spec: DatasetSpec) -> Source:
 
     def read(position: int) -> Cells:
         options = pa.ipc.IpcReadOptions(included_fields=[position], use_threads=False)
-        with readable(spec, "Feather"), pa.OSFile(str(path)) as file:
+        with readable(path, spec, "Feather"), pa.OSFile(str(path)) as file:
             return pa.ipc.open_file(file, options=options).read_all().column(0)
 
     return Source(_names(names), len(read(0)) if names else 0, read)

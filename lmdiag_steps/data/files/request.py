@@ -38,9 +38,10 @@ class Request:
         shown = value if len(value) <= 60 else value[:57] + "..."
         return f"{self.spec.path}, {self.place(int(rows.argmax()))}: column '{self.name}' has '{shown}'"
 
-    def setting(self, key: str, values: list[str]) -> str:
+    def setting(self, key: str, values: list[str] | str) -> str:
         """What to write in the study file."""
-        return f"`{key}: {{{_scalar(self.name)}: [{', '.join(map(_scalar, values))}]}}`"
+        value = _scalar(values) if isinstance(values, str) else f"[{', '.join(map(_scalar, values))}]"
+        return f"`{key}: {{{_scalar(self.name)}: {value}}}`"
 
 
 def _scalar(text: str) -> str:

@@ -1,6 +1,7 @@
 """What every reader gives: a table's cells as the file holds them, before they are typed."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -36,9 +37,13 @@ class Source:
     value_labels: Mapping[int, Mapping[float | str, str]] = field(default_factory=dict)
 
 
+def tidy_name(name: str, position: int) -> str:
+    """Without padding or line breaks. A column without a name gets R's: V and its position."""
+    return re.sub(r"\s*[\r\n]\s*|\xa0", " ", unicodedata.normalize("NFC", name.strip())) or f"V{position + 1}"
+
+
 def tidy_names(names: Sequence[str], file: str) -> list[str]:
-    """Names without padding or line breaks. A column without a name gets R's: V and its position."""
-    tidy = [" ".join(name.split()) or f"V{position + 1}" for position, name in enumerate(names)]
+    tidy = [tidy_name(name, position) for position, name in enumerate(names)]
     for name, count in Counter(tidy).items():
         if count > 1:
             positions = " and ".join([str(i + 1) for i, other in enumerate(tidy) if other == name][:5])
@@ -49,7 +54,7 @@ def tidy_names(names: Sequence[str], file: str) -> list[str]:
 
 
 @contextmanager
-def readable(spec: DatasetSpec, kind: str) -> Iterator[None]:
+def readable(path: Path, spec: DatasetSpec, kind: str) -> Iterator[None]:
     """Report a damaged file as a mistake. Each library has exceptions of its own for that, and not few."""
     try:
         yield
@@ -57,7 +62,7 @@ def readable(spec: DatasetSpec, kind: str) -> Iterator[None]:
         raise
     except Exception as error:
         cause = error.strerror if isinstance(error, OSError) and error.strerror else str(error).split("\n")[0]
-        cause = re.sub(r"""(?<![^\s'"])(?:[A-Z]:)?[/\\][^'"]+""", Path(spec.path).name.replace("\\", ""), cause)
+        cause = cause.replace(str(path), spec.path)
         raise Mistake(
             f"{spec.path} cannot be read as {kind} ({cause[:150].rstrip('.')}). Check that it is whole, or save it again.",
             ("path",),

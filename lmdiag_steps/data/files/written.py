@@ -12,7 +12,9 @@ from lmdiag_steps.data.files.request import Request
 from lmdiag_steps.data.files.spelling import LONG_INTEGER, matches, read_numbers
 
 _FEW_LEVELS = 12
-_DRESSED_NUMBER = r"^[<>≤≥=~(+−-]*\s*\p{Sc}?\s*-?[\d.,]*\d[\s\pZ]*(?:[%‰)*-]+|\p{Sc}|[\s\pZ][\pL°/]{1,5})?$"
+_DRESSED_NUMBER = (
+    r"^[<>≤≥=~(+−-]*\s*\p{Sc}?\s*-?\d+(?:[.,]\d{3})*(?:[.,]\d+)?[\s\pZ]*(?:[%‰)*-]+|\p{Sc}|[\s\pZ][\pL°/]{1,5})?$"
+)
 
 
 def written_column(words: Words, request: Request) -> Column | NDArray[np.float64]:
@@ -91,7 +93,8 @@ def _strays(words: Words, values: NDArray[np.float64], request: Request) -> str 
             f"with {request.setting('na', [*request.na, *words.some(stray)])}. {as_levels}"
         )
     dressed = matches(words.text, _DRESSED_NUMBER)
-    if dressed.sum() > max(_FEW_LEVELS, len(dressed) / 2) or (dressed.all() and matches(words.text, r"\d[.,]\d").any()):
+    # A few doses such as "5 mg", each on several rows, are levels.
+    if dressed.sum() > max(min(_FEW_LEVELS, n_cells / 2), len(dressed) / 2):
         return (
             f"{words.finding(stray, request)}, which is not a plain number. Save the column as numbers alone, "
             f"without units or signs. {as_levels}"
