@@ -29,9 +29,11 @@ def validated(model: type[Model], content: Any, key: Key = ()) -> Model:
         return model.model_validate(content)
     except ValidationError as error:
         problems: dict[Key, Mistake] = {}
+        misspelt = {details["loc"][:-1] for details in error.errors() if details["type"] == "extra_forbidden"}
         for details in error.errors():
-            where = _key_of(details, content)
-            problems.setdefault(where, Mistake(_explain(details, model, where), key + where))
+            if details["type"] != "missing" or details["loc"][:-1] not in misspelt:
+                where = _key_of(details, content)
+                problems.setdefault(where, Mistake(_explain(details, model, where), key + where))
         # Each branch of a union reports; the one that got furthest is the one that the user meant.
         around = {where[:n] for where in problems for n in range(len(where))}
         raise_all([mistake for where, mistake in problems.items() if where not in around])
