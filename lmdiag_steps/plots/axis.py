@@ -18,7 +18,8 @@ class Axis:
     """An axis that has room for the finite `values` and for `include`.
 
     With `pin`, a few far values do not stretch it: points draws them at the edge. `limits` are taken as they are.
-    `ticks` maps positions to their text, and `{}` hides them. `whole` keeps ticks at whole numbers.
+    `ticks` maps positions to their text, and `{}` hides them. `whole` keeps ticks at whole numbers, and
+    `dates` reads values as days since 1970.
     """
 
     def __init__(
@@ -31,17 +32,17 @@ class Axis:
         limits: tuple[float, float] | None = None,
         ticks: dict[float, str] | None = None,
         whole: bool = False,
+        dates: bool = False,
     ) -> None:
         self.values: Floats = np.asarray(values, float)
-        self.label, self.fixed_ticks, self.whole = label, ticks, whole
+        self.label, self.fixed_ticks, self.whole, self.dates = label, ticks, whole, dates
         self.is_categorical = False
         self._cells: dict[int, NDArray[np.uint16]] = {}
         low, high = limits or finite_range(self.values)
-        if pin and self.values.size >= _PIN_FROM:
-            low, high = _without_far_values(self.values, low, high)
-        self.extent = low, high
+        self.extent = _without_far_values(self.values, low, high) if pin else (low, high)
         """The range of the values that are not pinned; NaN without any."""
-        ends = [end for end in (low, high, *include) if math.isfinite(end)] or [0]
+        self.has_far_values = self.extent[0] > low or self.extent[1] < high
+        ends = [end for end in (*self.extent, *include) if math.isfinite(end)] or [0]
         low, high = min(ends), max(ends)
         if high - low <= 1e-12 * abs(high) + 1e-300:
             padding = abs(high) / 10 if abs(high) > 1e-290 else 1
@@ -50,9 +51,9 @@ class Axis:
         self.low, self.high = low - padding, high + padding
 
     @classmethod
-    def categories(cls, names: Sequence[str], label: str = "") -> "Axis":
+    def categories(cls, names: Sequence[str], label: str = "", values: ArrayLike = ()) -> "Axis":
         """Names at 0, 1, 2 and so on, from the left or from the top."""
-        axis = cls((), label, limits=(-0.6, max(len(names), 1) - 0.4), ticks=dict(enumerate(names)))
+        axis = cls(values, label, limits=(-0.6, max(len(names), 1) - 0.4), ticks=dict(enumerate(names)))
         axis.is_categorical = True
         return axis
 
@@ -84,6 +85,8 @@ class Axis:
         """Round values, about as many as `wanted`."""
         if self.fixed_ticks is not None:
             return {at: name for at, name in self.fixed_ticks.items() if self.covers(at)}
+        if self.dates and 2 < self.high - self.low < 1e6:
+            return self._date_ticks(wanted)
         rough = max((self.high - self.low) / max(wanted, 2.5), 1 if self.whole else 0)
         power = math.floor(math.log10(rough))
         step = next(size for size in (1, 2, 5, 10) if size * 1.3 >= rough / 10.0**power) * 10.0**power
@@ -93,6 +96,13 @@ class Axis:
         if 1e-3 <= largest < 1e7:
             return {at: f"{at:.{max(decimals, 0)}f}".replace("-", "−") for at in places}
         return {at: text.number(at, max(math.floor(math.log10(largest)) + decimals + 1, 1)) for at in places}
+
+    def _date_ticks(self, wanted: float) -> dict[float, str]:
+        apart = (self.high - self.low) / wanted
+        unit, days = ("Y", 365) if apart > 200 else ("M", 30) if apart > 20 else ("D", 1)
+        first, last = np.array([self.low, self.high]).astype(int).astype("M8[D]").astype(f"M8[{unit}]")
+        dates = np.arange(first + 1, last + 1, math.ceil(apart / days))
+        return dict(zip(dates.astype("M8[D]").astype(float).tolist(), map(str, dates), strict=True))
 
 
 def _without_far_values(values: Floats, low: float, high: float) -> tuple[float, float]:

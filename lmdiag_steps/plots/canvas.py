@@ -71,7 +71,7 @@ def _stamp(shape: Shape, radius: float) -> tuple[Ints, Ints, Bytes]:
 def _piled(opacity: float) -> NDArray[np.uint16]:
     """The opacity of see-through marks that lie on each other, by their summed cover. Even steps compress well."""
     piled = 1 - (1 - opacity) ** (np.arange(16 * _OPAQUE) / _OPAQUE)
-    return (piled * _OPAQUE / 2).round().astype(np.uint16) * 2 << 8
+    return ((piled * _OPAQUE / 2).round() * 2 * 256).astype(np.uint16)
 
 
 class Canvas:

@@ -71,8 +71,8 @@ class Panel:
         if len(xs) > style.DENSITY_FROM:
             self.frame.pinned += clouds.density(self.canvas, self.x, self.y, xs, ys, colour)
         else:
-            look = radius or usual_radius, opacity or usual_opacity, shape
-            self.frame.pinned += clouds.singly(self.canvas, *self._pixels(xs, ys), colour, *look)
+            (xs, ys), radius, opacity = self._pixels(xs, ys), radius or usual_radius, opacity or usual_opacity
+            self.frame.pinned += clouds.singly(self.canvas, xs, ys, colour, radius, opacity, shape)
 
     def line(
         self, x: ArrayLike, y: ArrayLike, colour: Colour = style.SMOOTH, width: float = style.LINE, dashed: bool = False
@@ -188,7 +188,8 @@ class Panel:
         (height, width), centre = bitmap.shape, np.ravel(self._pixels(x, y))
         if not np.isnan(centre).any():
             room = self.canvas.width - width, self.canvas.height - height
-            self.canvas.stencil(bitmap, *np.clip(centre - (width / 2, height / 2), 0, room), colour)
+            left, top = np.clip(centre - (width / 2, height / 2), 0, room)
+            self.canvas.stencil(bitmap, left, top, colour)
 
     def labels(self, x: ArrayLike, y: ArrayLike, names: Sequence[str], colour: Colour = style.INK) -> None:
         """Name points, the most important first. A name with no free place beside its point is left out."""

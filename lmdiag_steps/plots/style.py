@@ -26,6 +26,8 @@ SERIES = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, INK)
 
 PANEL = (400, 270)
 """The width and height inside a panel's frame."""
+LONE_PANEL = (520, 320)
+PAIRS_SIDE = 1000
 COLUMNS = 3
 MARGIN = 18
 GAP = 22
@@ -47,7 +49,9 @@ DENSITY_FROM = 10_000
 DENSITY_CELL = 3
 CASE_LABELS = 3
 PANELS_A_PAGE = 12
+LINES_A_PAGE = 30
 PAGES = 3
+PAIRS_VARIABLES = 6
 
 
 def point_look(count: int) -> tuple[float, float]:
@@ -55,6 +59,11 @@ def point_look(count: int) -> tuple[float, float]:
     if count <= 100:
         return 3.4, 0.85
     return (2.6, 0.6) if count <= 800 else (1.9, 0.42)
+
+
+def list_height(lines: int) -> int:
+    """Of a panel with one line for each name."""
+    return max(lines * (30 if lines <= 12 else 17), 60)
 
 
 def _ramp(steps: int, *stops: Colour) -> list[Colour]:

@@ -94,6 +94,12 @@ def kernel_density(ordered: Floats, at: Floats) -> Floats:
     return counts @ np.exp(-((steps[1:] + steps[:-1]) ** 2) / 8) / (n * bandwidth * np.sqrt(2 * np.pi))
 
 
+def normal_density(values: Floats, at: Floats) -> Floats:
+    """With the mean and standard deviation of the values; NaN if they do not vary."""
+    deviation = values.std() or np.nan
+    return np.exp(-(((at - values.mean()) / deviation) ** 2) / 2) / (deviation * np.sqrt(2 * np.pi))
+
+
 @dataclass(frozen=True)
 class Boxes:
     """Tukey's box plots, as R's `boxplot.stats` gives them: one value a group, NaN for an empty one."""

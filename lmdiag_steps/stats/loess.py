@@ -41,7 +41,7 @@ class Loess:
         self._usable = bool(high - low > 1e-12 * abs(high)) and bool(np.isfinite(x).all())
         if not self._usable:
             return
-        self._codes = np.unique(x, return_inverse=True)[1] if len(x) <= _EXACT_UP_TO else _bin(x, low, high)
+        self._codes = _ties(x) if len(x) <= _EXACT_UP_TO else _bin(x, low, high)
         counts = np.bincount(self._codes)
         self._filled = np.flatnonzero(counts)
         self._counts = counts[self._filled]
@@ -85,7 +85,7 @@ class Loess:
             anchors = anchors[np.linspace(0, len(anchors) - 1, _ANCHORS).round().astype(int)]
         operator, own = self._weights(anchors)
         operator, own = np.nan_to_num(operator), np.nan_to_num(own)
-        df = n - self._counts @ np.interp(self._centres, anchors, 2 * own - operator**2 @ self._counts)
+        df = n - float(self._counts @ np.interp(self._centres, anchors, 2 * own - operator**2 @ self._counts))
         if n > _EXACT_UP_TO:
             return anchors, operator, df, df
         residual_maker = np.eye(n) - operator[self._codes][:, self._codes]
@@ -132,6 +132,12 @@ def _intercept_weights(moments: Floats) -> Floats:
         return np.array([1 - b * m1 - c * m2, b, c]) / np.where(moments[0] > 0, moments[0], np.nan)
 
 
+def _ties(x: Floats) -> Ints:
+    """Number the distinct values. Fitted values that differ only by rounding count as one."""
+    values, codes = np.unique(x, return_inverse=True)
+    return np.concatenate([[0], np.cumsum(np.diff(values) > 1e-13 * (values[-1] - values[0]))])[codes]
+
+
 def _bin(x: Floats, low: float, high: float) -> Ints:
     """Equal bins over the bulk of x, and widening ones over far values, which so cannot make the rest coarse."""
     sample = sorted_sample(x)
@@ -143,7 +149,8 @@ def _bin(x: Floats, low: float, high: float) -> Ints:
     def beyond(bins: Floats) -> Floats:
         return _TAIL_BINS_A_DOUBLING * np.log2(1 + bins / _TAIL_BINS_A_DOUBLING / 1.5)
 
-    below = np.ceil(beyond(np.array((start - low) * scale))) + 1
+    # The odd fraction keeps round values off the edges, where rounding error would split their ties.
+    below = np.ceil(beyond(np.array((start - low) * scale))) + 0.381966
     codes = np.empty(len(x), np.intp)
     for rows in row_blocks(len(x), 4):
         position = (x[rows] - start) * scale

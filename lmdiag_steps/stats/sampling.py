@@ -18,14 +18,17 @@ def finite_range(values: Floats) -> tuple[float, float]:
 
 
 @lru_cache(4)
-def _sampled_rows(n: int) -> Ints:
+def sampled_rows(n: int) -> Ints:
+    """All rows if they are few, else a fixed random sample."""
+    if n <= _SAMPLE:
+        return np.arange(n)
     # Every j-th row would be misled by data that repeats with a period, as panels do.
     return np.sort(np.random.default_rng(0).integers(n, size=_SAMPLE))
 
 
 def sorted_sample(values: Floats) -> Floats:
     """The finite values in order; of a long vector, a fixed random sample of them."""
-    sample = values.ravel() if values.size <= _SAMPLE else values.ravel()[_sampled_rows(values.size)]
+    sample = values.ravel()[sampled_rows(values.size)]
     return np.sort(sample[np.isfinite(sample)])
 
 

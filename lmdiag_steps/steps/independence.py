@@ -7,3 +7,7 @@ from lmdiag_steps.verdicts.independence import checks
 
 def run(context: Context, out: Output) -> None:
     out.checks(checks(context.subject))
+    if context.spec.figures == "all":
+        from lmdiag_steps.steps.figures import independence, sketch
+
+        independence.draw(sketch.Sketch(context, out))

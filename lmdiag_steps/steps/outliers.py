@@ -12,6 +12,11 @@ from lmdiag_steps.verdicts.outliers import checks
 
 def run(context: Context, out: Output) -> None:
     p_value, p_bonferroni = outlier_p_values(context.fit)
-    flagged = np.ma.masked_array(outlier_flags(context.subject), np.isnan(p_value))
+    flags = outlier_flags(context.subject)
+    flagged = np.ma.masked_array(flags, np.isnan(p_value))
     write_cases(context, out, {"p_value": p_value, "p_bonferroni": p_bonferroni, "flagged": flagged})
     out.checks(checks(context.subject))
+    if context.spec.figures == "all":
+        from lmdiag_steps.steps.figures import cases, sketch
+
+        cases.draw_outliers(sketch.Sketch(context, out), flags)

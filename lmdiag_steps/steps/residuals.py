@@ -16,3 +16,7 @@ def run(context: Context, out: Output) -> None:
     kind = "Residuals" if fit.weights is None else "Weighted residuals"
     message = f"{kind} run from {five[0]:.4g} to {five[4]:.4g}; half lie between {five[1]:.4g} and {five[3]:.4g}."
     out.checks([Check("residual_range", "info", message)])
+    if context.spec.figures != "none":
+        from lmdiag_steps.steps.figures import residuals, sketch
+
+        residuals.draw(sketch.Sketch(context, out), everything=context.spec.figures == "all")

@@ -24,3 +24,6 @@ def snapshot(fit: LinearFit) -> Snapshot:
 
 def draw(context: Context, out: Output, base: Snapshot) -> None:
     """`context` is that of the reweighted fit."""
+    from lmdiag_steps.steps.figures import sketch, wls
+
+    wls.draw(sketch.Sketch(context, out), base, snapshot(context.fit))

@@ -1,0 +1,69 @@
+"""The variables that residuals are drawn against, each with its axis and its smoother."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from lmdiag_steps.data.columns import Factor
+from lmdiag_steps.data.design import Design
+from lmdiag_steps.plots.axis import Axis
+from lmdiag_steps.stats.blocks import Floats, Ints
+from lmdiag_steps.stats.loess import Loess
+from lmdiag_steps.stats.terms import Term
+
+_JITTER = 0.6  # of the distance between levels
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    name: str
+    axis: Axis
+    codes: Ints | None = None
+    """Of a factor."""
+
+    @cached_property
+    def smoother(self) -> Loess:
+        return Loess(self.axis.values, self.axis.extent)
+
+    @property
+    def levels(self) -> int:
+        return len(self.axis.fixed_ticks or ())
+
+    def jittered(self) -> Axis:
+        """A factor's cases spread out around their level, so that they do not hide each other."""
+        if self.codes is None:
+            return self.axis
+        spread = _JITTER * (np.random.default_rng(0).random(len(self.codes)) - 0.5)
+        return Axis.categories(list((self.axis.fixed_ticks or {}).values()), self.axis.label, self.codes + spread)
+
+
+class Predictors:
+    """Each is made when asked for and not kept, since a large model has no room for them all."""
+
+    def __init__(self, design: Design) -> None:
+        self._design, self.names = design, design.predictors
+
+    def __getitem__(self, name: str) -> Predictor:
+        column, label = self._design.variable(name), self._design.label(name)
+        if isinstance(column, Factor):
+            return Predictor(name, Axis.categories(column.levels, label, column.codes), column.codes.astype(np.intp))
+        return Predictor(name, Axis(column.values, label, pin=True, dates=column.is_date))
+
+    def name_of(self, part: str) -> str:
+        """The predictor that stands for a variable of the formula: itself, or the argument of a basis."""
+        if part in self.names:
+            return part
+        return next(name for name in self.names if re.search(rf"(^\w+\(|\bx = ){re.escape(name)}[,)]", part))
+
+    def of_term(self, term: Term) -> Predictor | None:
+        """None for an interaction, which has no single variable."""
+        return self[self.name_of(term.parts[0])] if len(term.parts) == 1 else None
+
+
+def fitted_predictor(fitted: Floats, response: str, y: Floats) -> Predictor:
+    # A model with only an intercept has one fitted value, but for rounding error.
+    if np.ptp(fitted) <= 1e-13 * np.ptp(y):
+        fitted = np.full(len(y), fitted[0] if abs(fitted[0]) > 1e-13 * np.ptp(y) else 0)
+    return Predictor("fitted", Axis(fitted, f"Fitted {response}", pin=True))
