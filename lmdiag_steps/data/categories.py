@@ -6,7 +6,7 @@ import numpy as np
 
 from lmdiag_steps import limits
 from lmdiag_steps.data.arguments import Arguments
-from lmdiag_steps.data.columns import Factor, Numbers
+from lmdiag_steps.data.columns import Column, Factor, Numbers
 from lmdiag_steps.data.values import Value, by_level, levels_named, missing, with_levels, without_unused_levels
 from lmdiag_steps.errors import suggestion
 from lmdiag_steps.language.nodes import quote_text
@@ -88,10 +88,15 @@ def cut(arguments: Arguments) -> Value:
     if closed:
         codes[x == breaks[0 if right else -1]] = 0 if right else count - 1
     codes[codes == count] = -1
+    column: Column
     if arguments.is_switch("labels") and not arguments.switch("labels", True):
-        return arguments.result(Numbers(by_level(Factor(codes, ()), range(1, count + 1))))
-    labels = _labels(arguments, count) or _intervals(arguments, breaks, right, closed)
-    return arguments.result(_labelled(Factor(codes, ()), labels, arguments.switch("ordered_result", False)))
+        column = Numbers(by_level(Factor(codes, ()), range(1, count + 1)))
+    else:
+        labels = _labels(arguments, count) or _intervals(arguments, breaks, right, closed)
+        column = _labelled(Factor(codes, ()), labels, arguments.switch("ordered_result", False))
+    # A number beyond the breaks is missing, but log(0) must not pass for one.
+    undefined = (codes < 0) & ~np.isfinite(x) & ~arguments.x.absent
+    return Value(arguments.call, column, arguments.x.constant, undefined if undefined.any() else None)
 
 
 def _breaks(arguments: Arguments) -> Floats:

@@ -58,8 +58,8 @@ def declare(dataset: Dataset, spec: ModelSpec, among: Mask | None) -> Declaratio
     checker.found += frame.settle_rows()
     if not frame.rows.size:
         checker.stop_on_mistakes()
-    layout = formula and checker.layout(formula, _FORMULA, formula.expansion.has_intercept)
-    variance_layout = variance and checker.layout(variance, _VARIANCE, has_intercept=True)
+    layout = checker.layout(formula, _FORMULA, formula.expansion.has_intercept) if formula else None
+    variance_layout = checker.layout(variance, _VARIANCE, has_intercept=True) if variance else None
     order = None
     if order_by is not None:
         with checker.at("order_by"):

@@ -12,7 +12,7 @@ from lmdiag_steps.data.declaration import Declaration, declare
 from lmdiag_steps.data.expressions import Scope
 from lmdiag_steps.data.values import Mask, Value, entries, missing, take, with_levels
 from lmdiag_steps.errors import Mistake, collecting, raise_all, suggestion
-from lmdiag_steps.language.nodes import Call, Chain, Name, Node, children, deparse, quote_name
+from lmdiag_steps.language.nodes import Call, Chain, Name, Node, children, deparse, names_in, quote_name
 from lmdiag_steps.language.signatures import bind
 from lmdiag_steps.stats.blocks import Floats, Ints
 from lmdiag_steps.stats.terms import Term
@@ -57,7 +57,7 @@ class Design:
     def clusters(self) -> Ints | None:
         if self._declared.cluster is None:
             return None
-        return np.unique(entries(self._frame.column(self._declared.cluster)), return_inverse=True)[1]
+        return np.unique(entries(self._frame.value(self._declared.cluster).column)[self.rows], return_inverse=True)[1]
 
     @cached_property
     def sources(self) -> tuple[str, ...]:
@@ -87,17 +87,15 @@ class Design:
 
     def variable(self, name: str) -> Column:
         """A variable of the formula, such as `log(dose)`, or any column of the dataset. A basis gives its argument."""
-        if name not in self._nodes and name in self._frame.scope.names:
+        if name in self._frame.scope.names and name != self.response and name not in self._layout.variables:
             return self._frame.restrict(self._dataset.column(name))
         return self._frame.column(self._node(name))
 
     def label(self, name: str) -> str:
         """For an axis: the name, with the dataset's labels in place of its columns."""
-        columns = self._frame.scope.names
         with suppress(Mistake):  # a coefficient's name need not be an expression
-            return deparse(
-                self._node(name), lambda column: self._dataset.label(column) if column in columns else column
-            )
+            if self._frame.sources(node := self._node(name)) == names_in(node):
+                return deparse(node, self._dataset.label)
         return name
 
     def find_terms(self, names: Iterable[str]) -> tuple[Term, ...]:
@@ -118,7 +116,7 @@ class Design:
         n = max((len(entries(column)) for column in values.values()), default=1)
 
         def source(name: str) -> Column:
-            new, known = values[name], self._dataset.column(name)
+            new, known = values[name], self._types[name]
             if isinstance(new, Factor) and isinstance(known, Factor):
                 new = replace(known, codes=with_levels(new, known.levels).codes)
             elif isinstance(new, Numbers) and isinstance(known, Numbers):
@@ -146,6 +144,11 @@ class Design:
     @cached_property
     def _parts(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(label for term in self.terms for label in term.parts))
+
+    @cached_property
+    def _types(self) -> dict[str, Column]:
+        """The source columns without their rows."""
+        return {name: take(self._dataset.column(name), np.empty(0, np.intp)) for name in self.sources}
 
     def _node(self, name: str) -> Node:
         return self._nodes.get(name) or self._frame.scope.parse(name)

@@ -11,7 +11,20 @@ from lmdiag_steps.data.columns import Column, Dataset, Factor, Numbers
 from lmdiag_steps.data.functions import FUNCTIONS
 from lmdiag_steps.data.values import Mask, Value, logical
 from lmdiag_steps.errors import Mistake, suggestion
-from lmdiag_steps.language.nodes import Call, Chain, Constant, Group, Name, Node, Number, Text, Unary, quote_text
+from lmdiag_steps.language.nodes import (
+    NAME,
+    Call,
+    Chain,
+    Constant,
+    Group,
+    Name,
+    Node,
+    Number,
+    Text,
+    Unary,
+    quote_name,
+    quote_text,
+)
 from lmdiag_steps.language.signatures import bind
 from lmdiag_steps.language.syntax import parse_expression
 
@@ -111,10 +124,14 @@ class Scope:
                 return FUNCTIONS[function](Arguments(node, [self._operand(n) for n in listed], evaluated, self.learnt))
 
     def _named(self, node: Node, name: str) -> Value:
-        if name not in self.names and name in _UNLESS_A_COLUMN:
-            return _constant(node, name)
-        if name not in self.names and name in _SPELLINGS:
-            raise Mistake(f"There is no column '{name}'. {_SPELLINGS[name]}")
+        if name not in self.names:
+            if name in _UNLESS_A_COLUMN:
+                return _constant(node, name)
+            if name in _SPELLINGS:
+                raise Mistake(f"There is no column '{name}'. {_SPELLINGS[name]}")
+            for whole in self.names:
+                if (start := NAME.match(whole)) and start.group() == name:
+                    raise Mistake(f"There is no column '{name}'. Write {quote_name(whole)}, with its backticks.")
         column = self.column(name)
         if isinstance(column, Factor) and column.doubt:
             raise Mistake(column.doubt)

@@ -17,9 +17,7 @@ from lmdiag_steps.data.values import (
     logical,
     missing,
     with_levels,
-    without_unused_levels,
 )
-from lmdiag_steps.language.nodes import Name
 
 
 def _each_number(function: np.ufunc) -> Callable[[Arguments], Value]:
@@ -79,18 +77,12 @@ def _merge(values: list[Value], join: Callable[[list[np.ndarray]], np.ndarray]) 
         return logical(codes == 1, codes < 0)
     if not any(value.is_text for value in values):
         return Numbers(join([value.numbers() for value in values]), all(value.is_date for value in typed))
-    factors = [value.factor() for value in values]
     # A column's own order of levels, and so its reference level, survives.
-    inherited = [
-        level
-        for value, factor in zip(values, factors, strict=True)
-        if value.is_text and isinstance(value.node, Name)
-        for level in factor.levels
-    ]
-    levels = alphabetical(level for factor in factors for level in without_unused_levels(factor).levels)
+    inherited = next((list(v.factor().levels) for v in values if v.is_text and not v.constant), [])
+    levels = alphabetical(level for value in typed for level in value.factor().levels)
     if inherited != alphabetical(inherited):
         levels = list(dict.fromkeys(inherited + levels))
-    return Factor(join([with_levels(factor, levels).codes for factor in factors]), levels)
+    return Factor(join([with_levels(value.factor(), levels).codes for value in values]), levels)
 
 
 def _combine(arguments: Arguments) -> Value:

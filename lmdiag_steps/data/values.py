@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -164,11 +165,13 @@ def without_unused_levels(factor: Factor) -> Factor:
     used[factor.codes] = True
     if used[:-1].all():
         return factor
-    return with_levels(factor, [factor.levels[code] for code in np.flatnonzero(used[:-1]).tolist()])
+    recode = np.cumsum(used, dtype=np.int32) - 1
+    recode[-1] = -1
+    return Factor(recode[factor.codes], tuple(compress(factor.levels, used.tolist())), factor.ordered)
 
 
 def alphabetical(levels: Iterable[str]) -> list[str]:
-    return sorted(set(levels), key=lambda level: (level.lower(), level))
+    return sorted(set(levels), key=lambda level: (level.lower(), level.swapcase()))
 
 
 def levels_named(wanted: Value, owner: Value) -> Factor:
@@ -177,7 +180,7 @@ def levels_named(wanted: Value, owner: Value) -> Factor:
     known = set(factor.levels)
     if not known.issuperset(named.levels) and isinstance(wanted.column, Numbers):
         by_number = {to_number(level): level for level in reversed(factor.levels)}
-        named = replace(named, levels=[by_number.get(float(to_number(n) or 0), n) for n in named.levels])
+        named = replace(named, levels=[by_number.get(float(label), label) for label in named.levels])
     for level in without_unused_levels(named).levels:
         if level not in known:
             raise Mistake(f"{owner} has no level {quote_text(level)}.{suggestion(level, factor.levels)}")

@@ -14,8 +14,6 @@ _UNSPACED = frozenset({"^", ":", "/", "%%", "%/%"})
 @dataclass(frozen=True)
 class Number:
     value: float
-    suffix: str = ""
-    """`L` for R's integers, which shows in coefficient names."""
 
 
 @dataclass(frozen=True)
@@ -116,8 +114,8 @@ def deparse(node: Node, show_name: Callable[[str], str] = quote_name) -> str:
     match node:
         case Name(name):
             return show_name(name)
-        case Number(value, suffix):
-            return f"{value:.0f}{suffix}" if suffix else format_number(value)
+        case Number(value):
+            return format_number(value)
         case Text(text):
             return quote_text(text)
         case Constant(word):

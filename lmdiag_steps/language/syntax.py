@@ -137,7 +137,7 @@ class _Parser:
         token = self.take()
         if kind == "number":
             number = float(value.removesuffix("L"))
-            return Constant("Inf") if math.isinf(number) else Number(number, "L" * value.endswith("L"))
+            return Constant("Inf") if math.isinf(number) else Number(number)
         if kind == "text":
             return Text(value)
         if kind == "symbol" and value == "(":
