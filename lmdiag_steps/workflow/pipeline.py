@@ -13,12 +13,15 @@ from lmdiag_steps.machine import usable_memory
 from lmdiag_steps.study.resolved import Study
 from lmdiag_steps.study.source import Source, merged
 from lmdiag_steps.workflow import console, jobs
+from lmdiag_steps.workflow.origin import note_origin
 from lmdiag_steps.workflow.plan import Plan
 from lmdiag_steps.workflow.pool import Pool, TaskFailed
 from lmdiag_steps.workflow.receipts import receipt_path
+from lmdiag_steps.workflow.scheduling import streamline
 from lmdiag_steps.workflow.studies import open_study, resolve_source
 
 _STUDY_FILES = ("checks.parquet", "coefficients.parquet", "models.parquet", "report.html")
+_SNAKEMAKE_MB = 400  # for Snakemake's own processes in a cluster job
 
 
 class Pipeline:
@@ -45,19 +48,40 @@ class Pipeline:
         """A spawned or remote job takes the receipts' names from the main process, and judges none of them anew."""
         plan = self._plan
         if not self._workflow.is_main_process:
+            # A remote job reads no profile. Without this, each step of its group would start another Snakemake.
+            self._workflow.execution_settings.use_threads = True
             given = [target.wildcards_dict.get("token", "") for target in self._workflow.dag_settings.target_jobs]
             by_key = {token.partition("-")[0]: token for token in given}
             plan.adopt({job: by_key.get(job.key) or plan.stored_token(job) or job.key for job in plan.jobs[:-1]})
         return plan
 
+    @cached_property
+    def _is_plain_run(self) -> bool:
+        """As opposed to one that forces, draws or lists jobs, or that compares their inputs with Snakemake's records."""
+        workflow, settings = self._workflow, self._workflow.dag_settings
+        picks_jobs = settings.forceall or settings.forcerun or settings.until or settings.omit_from
+        by_time_alone = {trigger.name for trigger in settings.rerun_triggers} == {"MTIME"}
+        runs_here = workflow.execution_settings is not None and workflow.is_main_process and workflow.local_exec
+        return bool(runs_here and by_time_alone and not picks_jobs)
+
     def receipt(self, rule: str) -> str:
         return receipt_path(self._plan.cache, rule, "{job,[^/@]+}", "{token,[^/@]+}")
 
     def inputs(self, rule: str) -> Callable[[Any], list[str]]:
-        return lambda wildcards: [self.plan.receipt(job) for job in self._job(rule, wildcards).after]
+        return lambda wildcards: self.plan.needs(self._job(rule, wildcards), with_done=not self._is_plain_run)
 
-    def memory(self, rule: str) -> Callable[[Any], int]:
-        return lambda wildcards: self.plan.memory(self._job(rule, wildcards)) // 1_000_000
+    def memory(self, rule: str) -> Callable[[Any, int], int]:
+        """In MB. It doubles with each retry, since a formula does not show how many levels its factors have."""
+
+        def megabytes(wildcards: Any, attempt: int) -> int:
+            around = 0 if self._workflow.local_exec else _SNAKEMAKE_MB
+            return (self.plan.memory(self._job(rule, wildcards)) // 1_000_000 + around) << (attempt - 1)
+
+        return megabytes
+
+    def group(self, rule: str) -> Callable[[Any], str | None]:
+        """On a cluster a model's steps are one job. Models share no step, so one name keeps them apart."""
+        return lambda wildcards: "model" if rule in self.model_rules and not self._workflow.local_exec else None
 
     def priority(self, rule: str) -> int:
         """Later steps go first, so that a model is finished while a worker still holds its fit."""
@@ -83,13 +107,14 @@ class Pipeline:
             return
         self._log.take_over(workflow)
         if workflow.local_exec:
-            # The limiter is meant for cluster queues. Here its timers would cost more than the jobs.
-            workflow.scheduler.job_rate_limiter = None
+            streamline(workflow.scheduler)
             self._pool.warm_up(min(workflow.cores, len(workflow.dag) // 4, 8))
 
     def conclude(self) -> None:
         """Print the verdicts. Raises if a model is broken or the gate is tripped, on a cached rerun too."""
         self._pool.close()
+        overrides = {key: value for key, value in self._workflow.config_settings.config.items() if key != "study"}
+        note_origin(self._study, overrides, self._plan.cache)
         if not self._log.conclude(self._study, self.plan.facts(self.plan.summary)):
             raise TaskFailed("The study has errors, or its gate is tripped.")
 

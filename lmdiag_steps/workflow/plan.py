@@ -1,6 +1,7 @@
 """Which of a study's jobs are done, and the receipt that each of the others must write."""
 
 import itertools
+import math
 import re
 from collections.abc import Mapping
 from functools import cached_property
@@ -36,13 +37,39 @@ class Plan:
     def token(self, job: Job) -> str:
         """The job's key; with a new suffix where a receipt under that key no longer holds."""
         if job not in self._tokens:
-            stored = self._stored.get((job.rule, job.name), [])
-            receipt = Receipt.read(self.receipt(job, token)) if (token := self.stored_token(job)) else None
-            if not (token and receipt and receipt.holds(job.folder)):
+            token = self.stored_token(job)
+            if not (token and self._holds(job, token)):
+                stored = self._stored.get((job.rule, job.name), [])
                 fresh = itertools.chain([job.key], (f"{job.key}-{retry}" for retry in itertools.count(1)))
                 token = next(token for token in fresh if token not in stored)
             self._tokens[job] = token
         return self._tokens[job]
+
+    def _holds(self, job: Job, token: str) -> bool:
+        # The summary's token must come out the same in a spawned process, after the other jobs have run.
+        if job is not self.summary and not all(map(self.is_done, job.after)):
+            return False
+        receipt = Receipt.read(self.receipt(job, token))
+        return receipt is not None and receipt.holds(job.folder)
+
+    def needs(self, job: Job, with_done: bool) -> list[str]:
+        """The receipts that Snakemake must know a job waits for. It follows the others through these.
+
+        Snakemake spends a millisecond on each job that it learns of, so those that are done can be left out.
+        """
+        indirect = {earlier for direct in job.after for earlier in direct.after}
+        direct = [earlier for earlier in job.after if earlier not in indirect]
+        if with_done:
+            return [self.receipt(earlier) for earlier in direct]
+        # A run that stopped short may have left a job that is done and not yet summarised.
+        since = self._finished(job) if job is self.summary and self.is_done(job) else math.inf
+        return [self.receipt(e) for e in direct if not self.is_done(e) or self._finished(e) > since]
+
+    def _finished(self, job: Job) -> float:
+        try:
+            return Path(self.receipt(job)).stat().st_mtime
+        except FileNotFoundError:  # Snakemake removes a job's output just before it reruns the job
+            return -math.inf
 
     def is_done(self, job: Job) -> bool:
         return self.token(job) == self.stored_token(job)
@@ -81,7 +108,7 @@ class Plan:
 
     def _data_bytes(self, load: Job, fit: Job | None) -> int:
         assert isinstance(load.inputs, DatasetInputs)
-        if fit is None or not (shape := self.facts(load)):
+        if fit is None or "rows" not in (shape := self.facts(load)):
             size = load.inputs.file.stat().st_size if load.inputs.digest else 0
             return size * (3 if load.inputs.file.suffix.lower() in (".csv", ".tsv", ".txt", ".parquet") else 12)
         assert isinstance(fit.inputs, ModelInputs)
