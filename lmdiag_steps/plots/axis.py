@@ -71,7 +71,7 @@ class Axis:
             return self._cells[count]
         cells, scale = np.empty(len(values), np.uint16), count / (self.high - self.low)
         with np.errstate(over="ignore"):
-            for rows in row_blocks(len(values), 4):
+            for rows in row_blocks(len(values), 2):
                 position = values[rows] - (self.low - 2 / scale)
                 position *= scale
                 position.clip(1, count + 2, out=position)
@@ -89,11 +89,14 @@ class Axis:
             return self._date_ticks(wanted)
         rough = max((self.high - self.low) / max(wanted, 2.5), 1 if self.whole else 0)
         power = math.floor(math.log10(rough))
-        step = next(size for size in (1, 2, 5, 10) if size * 1.3 >= rough / 10.0**power) * 10.0**power
-        places = [i * step for i in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)]
+        for size in (10, 5, 2, 1):
+            step = size * 10.0**power
+            places = [i * step for i in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)]
+            if step < 1.6 * rough and len(places) > 1:
+                break
         largest = max(abs(self.low), abs(self.high))
         decimals = -math.floor(math.log10(step) + 1e-9)
-        if 1e-3 <= largest < 1e7:
+        if 1e-4 <= largest < 1e7:
             return {at: f"{at:.{max(decimals, 0)}f}".replace("-", "−") for at in places}
         return {at: text.number(at, max(math.floor(math.log10(largest)) + decimals + 1, 1)) for at in places}
 
@@ -101,7 +104,9 @@ class Axis:
         apart = (self.high - self.low) / wanted
         unit, days = ("Y", 365) if apart > 200 else ("M", 30) if apart > 20 else ("D", 1)
         first, last = np.array([self.low, self.high]).astype(int).astype("M8[D]").astype(f"M8[{unit}]")
-        dates = np.arange(first + 1, last + 1, math.ceil(apart / days))
+        step = next((size for size in (1, 2, 3, 6) if size * days > 0.8 * apart), math.ceil(apart / days))
+        dates = np.arange(first + 1, last + 1)
+        dates = dates[dates.astype(int) % step == 0]
         return dict(zip(dates.astype("M8[D]").astype(float).tolist(), map(str, dates), strict=True))
 
 

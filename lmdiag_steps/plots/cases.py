@@ -2,9 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-from numpy.typing import NDArray
-
 from lmdiag_steps.plots import key, style, text
 from lmdiag_steps.plots.axis import Axis
 from lmdiag_steps.plots.charts import Cloud, half_normal_plot, index_plot, scatter
@@ -35,35 +32,26 @@ def leverage(by_row: Cloud, quantiles: tuple[Floats, Floats], limit: float) -> b
     return figure("Leverage", "Good: no case far above the others, and no jump at the end of the curve.", panels)
 
 
-def pairs(
-    variables: Sequence[Axis], flagged: NDArray[np.bool_], worst: Ints, named: Mapping[int, str], kind: str
-) -> bytes:
-    """Every pair of variables. Where flagged cases are so many as to be a density, the `worst` are drawn singly."""
-    cases, labelled = np.flatnonzero(flagged), list(named)
-    marked = [axis.values[cases] for axis in variables]
-    side = min(style.PAIRS_SIDE // (len(variables) - 1), 340)
-    size = side, side * 4 // 5
-    radius, opacity = style.point_look(len(flagged) * (1 + (side < 250)))
+def pairs(variables: Sequence[Axis], marked: Ints, flagged: int, named: Mapping[int, str], kind: str) -> bytes:
+    """Every pair of variables. The `marked` cases are the most extreme of the `flagged` ones, or all of them."""
+    count, labelled = len(variables), list(named)
+    side = min(style.PAIRS_SIDE // (count - 1), 340)
+    radius, opacity = style.point_look(len(variables[0].values) * (1 + (side < 250)))
 
     def panel_of(across: int, down: int) -> Panel:
         x, y = variables[across], variables[down]
-        panel = Panel(x, y, size=size, hide="x" * (down < len(variables) - 1) + "y" * (across > 0))
+        panel = Panel(x, y, size=(side, side * 4 // 5), hide="x" * (down < count - 1) + "y" * (across > 0))
         panel.points(x.values, y.values, style.GREY, radius=radius, opacity=opacity)
-        pinned.append(panel.frame.pinned)
-        panel.points(marked[across], marked[down], style.FLAGGED, radius=radius, opacity=0.8)
-        if len(cases) > style.DENSITY_FROM:
-            panel.points(x.values[worst], y.values[worst], style.INK, radius=2.2)
-        panel.labels(x.values[labelled], y.values[labelled], list(named.values()))
-        panel.frame.pinned = 0
+        panel.points(x.values[marked], y.values[marked], style.FLAGGED, radius=radius, opacity=0.8)
+        if down == count - 1:
+            panel.cases(x.values[labelled], y.values[labelled], list(named.values()))
+        panel.frame.pinned = 0  # said once, in the figure's legend
         return panel
 
-    pinned: list[int] = []
-    count = len(variables)
     panels = [panel_of(a, d) if a < d else None for d in range(1, count) for a in range(count - 1)]
-    legend = [key.entry(f"{kind} ({len(cases):,})", style.FLAGGED), key.entry("other cases", style.GREY)]
-    if len(cases) > style.DENSITY_FROM:
-        legend.append(key.entry(f"the {len(worst)} most extreme", style.INK))
-    if any(pinned):
+    which = f"{kind} ({flagged:,})" if len(marked) == flagged else f"the {len(marked)} most extreme of {flagged:,}"
+    legend = [key.entry(which, style.FLAGGED), key.entry("other cases", style.GREY)]
+    if any(axis.has_far_values for axis in variables):
         legend.append(key.entry("far values, drawn at the edge", style.GREY, "right"))
     hint = "Good: flagged cases form no group of their own, and none has an impossible value."
     return figure(f"Where the {kind} lie", hint, panels, columns=count - 1, legend=legend, gap=8)

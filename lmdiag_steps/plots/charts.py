@@ -67,9 +67,9 @@ def scatter(
     for limit in limits:
         panel.hline(limit, style.FLAGGED)
     if cloud.curve:
-        draw_curve(panel, cloud.curve)
+        draw_curves(panel, [(cloud.curve, style.SMOOTH)])
     cases = list(cloud.named)
-    panel.labels(cloud.x.values[cases], cloud.y.values[cases], list(cloud.named.values()))
+    panel.cases(cloud.x.values[cases], cloud.y.values[cases], list(cloud.named.values()))
     return panel
 
 
@@ -85,17 +85,20 @@ def _points(panel: Panel, cloud: Cloud, limits: Sequence[float]) -> None:
     panel.points(x[beyond], y[beyond], style.FLAGGED, radius=radius, opacity=0.85)
 
 
-def draw_curve(panel: Panel, curve: Curve, colour: Colour = style.SMOOTH) -> None:
-    if curve.margin is not None:
-        panel.band(curve.x, curve.fit - curve.margin, curve.fit + curve.margin, colour)
-    panel.line(curve.x, curve.fit, colour)
+def draw_curves(panel: Panel, curves: Sequence[tuple[Curve, Colour]]) -> None:
+    for curve, colour in curves:
+        if curve.margin is not None:
+            panel.band(curve.x, curve.fit - curve.margin, curve.fit + curve.margin, colour)
+    for curve, colour in curves:
+        panel.line(curve.x, curve.fit, colour)
 
 
 def index_plot(cloud: Cloud, title: str = "", *, level: float = 0, limits: Sequence[float] = ()) -> Panel:
     """A measure for each case, which hangs from `level` on a spike where cases are few."""
     panel = scatter(cloud, title, level=level, limits=limits, spikes=True)
     if limits and not cloud.is_empty:
-        shown = " and ".join(text.number(limit) for limit in limits)
+        shown = text.number(limits[-1] - level)
+        shown = shown if len(limits) == 1 else f"{text.number(level)} ± {shown}" if level else f"±{shown}"
         reached = any(cloud.y.covers(limit) for limit in limits)
         panel.legend(f"flagged beyond {shown}{'' if reached else ' (off the scale)'}", style.FLAGGED, "dashed")
     return panel
@@ -109,7 +112,7 @@ def _name_ranked(panel: Panel, theoretical: Floats, sample: Floats, named: Seque
         free = [rank for rank in (tied[::-1] if value > 0 else tied) if rank not in ranks]
         if free:
             ranks[free[0]] = name
-    panel.labels(theoretical[list(ranks)], sample[list(ranks)], list(ranks.values()))
+    panel.cases(theoretical[list(ranks)], sample[list(ranks)], list(ranks.values()))
 
 
 def qq_plot(

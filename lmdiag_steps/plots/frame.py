@@ -10,6 +10,7 @@ from lmdiag_steps.plots.canvas import Canvas
 
 _SMALL = style.SMALL_FONT
 _TICK_HEIGHT = 15
+_LABEL_HEIGHT = 17
 _TICK_GAP = style.TICK + 3
 _LONGEST_NAME = 260
 _LONGEST_UPRIGHT_NAME = 90
@@ -22,7 +23,8 @@ class Frame:
         self.area, self.title, self.framed = area, title, framed
         self.entries: list[Canvas] = []
         self.pinned = 0
-        self.x_label, self.y_label = ("" if "x" in hide else x.label), ("" if "y" in hide else y.label)
+        self.x_label = [] if "x" in hide else text.two_lines(x.label, area.width + 4)
+        self.y_label = [] if "y" in hide else text.two_lines(y.label, area.height + 4)
         self.x_ticks, self.upright = _x_ticks(x, area.width) if framed else ([], False)
         self.y_ticks = _y_ticks(y, area.height) if framed else []
         for at, _ in [] if x.is_categorical else self.x_ticks:
@@ -37,7 +39,7 @@ class Frame:
     @property
     def left(self) -> int:
         names = max((text.width(name, _SMALL) + _TICK_GAP for _, name in self.y_ticks), default=0)
-        return names + (style.LINE_HEIGHT + 4 if self.y_label else 0) + 1
+        return names + _label_height(self.y_label) + 1
 
     @property
     def top(self) -> int:
@@ -47,7 +49,7 @@ class Frame:
     @property
     def bottom(self) -> int:
         heights = (text.width(name, _SMALL) if self.upright else _TICK_HEIGHT for _, name in self.x_ticks)
-        return max((height + _TICK_GAP for height in heights), default=0) + (22 if self.x_label else 0) + 1
+        return max((height + _TICK_GAP for height in heights), default=0) + _label_height(self.x_label) + 1
 
     def _legend(self) -> tuple[list[tuple[Canvas, int, int]], int]:
         far = f"{self.pinned:,} far value{'s' * (self.pinned > 1)} drawn at the edge"
@@ -70,18 +72,23 @@ class Frame:
         for at, name in self.x_ticks:
             page.rectangle(left + at, bottom, left + at + 1, bottom + style.TICK + 1, style.GREY)
             words = np.rot90(text.bitmap(name, _SMALL)) if self.upright else text.bitmap(name, _SMALL)
-            start = min(at - words.shape[1] / 2 + 1, width + style.MARGIN - 4 - words.shape[1])
+            # A name at either end moves inwards, clear of the next panel's.
+            start = max(min(at - words.shape[1] / 2 + 1, width + 2 - words.shape[1]), -2)
             page.stencil(words, left + start, bottom + _TICK_GAP, style.MUTED)
         for at, name in self.y_ticks:
             page.rectangle(left - style.TICK - 1, top + at, left, top + at + 1, style.GREY)
             words = text.bitmap(name, _SMALL)
             page.stencil(words, left - _TICK_GAP - words.shape[1], top + at - 7, style.MUTED)
-        if self.x_label:
-            words = text.bitmap(text.shorten(self.x_label, width + 8))
-            page.stencil(words, left + (width - words.shape[1]) / 2, bottom + self.bottom - 19, style.INK)
-        if self.y_label:
-            words = np.rot90(text.bitmap(text.shorten(self.y_label, height + 24)))
-            page.stencil(words, max(label_left, left - self.left - 20), top + (height - words.shape[0]) / 2, style.INK)
+        for i, words in enumerate(map(text.bitmap, self.x_label)):
+            start = bottom + self.bottom - (len(self.x_label) - i) * _LABEL_HEIGHT - 2
+            page.stencil(words, left + (width - words.shape[1]) / 2, start, style.INK)
+        for i, words in enumerate(map(text.bitmap, self.y_label)):
+            start = max(label_left, left - self.left - 20) + i * _LABEL_HEIGHT
+            page.stencil(np.rot90(words), start, top + (height - words.shape[1]) / 2, style.INK)
+
+
+def _label_height(lines: list[str]) -> int:
+    return len(lines) * _LABEL_HEIGHT + 6 if lines else 0
 
 
 def _placed(axis: Axis, wanted: float, length: int, reverse: bool = False) -> list[tuple[int, str]]:
@@ -103,7 +110,9 @@ def _x_ticks(axis: Axis, length: int) -> tuple[list[tuple[int, str]], bool]:
     ticks = _placed(axis, length / 70, length)
     widest, spacing = max((text.width(name, _SMALL) for _, name in ticks), default=0) + 8, _spacing(ticks, length)
     if not axis.is_categorical:
-        return _thinned(ticks, length, widest, length), False
+        # The names at the ends may move inwards by up to half their width.
+        crowded = ticks and min(ticks[0][0], length - ticks[-1][0]) < widest / 2 - 6
+        return _thinned(ticks, length, 1.5 * widest - 10 if crowded else widest, length), False
     if widest <= spacing or spacing > _LONGEST_UPRIGHT_NAME:
         return _thinned(ticks, length, 1, spacing - 8), False
     return _thinned(ticks, length, _TICK_HEIGHT, _LONGEST_UPRIGHT_NAME), True

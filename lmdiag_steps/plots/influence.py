@@ -22,6 +22,7 @@ def influence(
     covratio: Cloud,
     limits: Mapping[str, float],
     usual: Mapping[str, float],
+    note: str,
 ) -> bytes:
     """`limits` flag cases, by measure; `usual` are the textbooks' cut-offs for Cook's distance, by name."""
     cook_panel = index_plot(cook, "Cook's distance", limits=[limits["cooks_d"]])
@@ -36,7 +37,7 @@ def influence(
         index_plot(covratio, "COVRATIO", level=1, limits=[1 - limits["covratio"], 1 + limits["covratio"]]),
     ]
     hint = "Good: no case stands far apart from the rest. Some beyond a cut-off are to be expected."
-    return figure("Influence", hint, panels)
+    return figure("Influence", hint + note, panels)
 
 
 def dfbetas(clouds: Iterable[Cloud], limit: float, page: str) -> bytes:
@@ -53,7 +54,7 @@ def focus_changes(changes: Iterable[tuple[Cloud, float, float]], page: str) -> b
         panel.legend(f"estimate {text.number(estimate)}, classical standard error {text.number(error)}", mark="none")
         return panel
 
-    hint = "Good: every change is small beside the estimate and its standard error."
+    hint = "Good: every change is small beside the standard error."
     return figure(f"Change when one case is left out{page}", hint, (panel_of(*change) for change in changes))
 
 
@@ -76,7 +77,7 @@ def every_measure(names: Sequence[str], measures: Sequence[Measure], n: int) -> 
         panel = Panel(x, y, size=size, hide="" if measure is measures[0] else "y")
         flagged = abs(measure.values - measure.centre) > measure.limit
         panel.vline(measure.centre, style.GREY, dashed=False)
-        for side in (-1, 1):
+        for side in (-1, 1) if (measure.values < measure.centre).any() else (1,):
             panel.vline(measure.centre + side * measure.limit, style.FLAGGED)
         panel.points(measure.values[~flagged], at[~flagged], shape="ring", radius=3.2, opacity=1)
         panel.points(measure.values[flagged], at[flagged], style.FLAGGED, radius=4, opacity=1)

@@ -1,6 +1,6 @@
 """One panel. Marks are drawn at once, in the order given, in the units of the data; NaN is left out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +12,8 @@ from lmdiag_steps.plots.frame import Frame
 from lmdiag_steps.plots.style import Colour
 from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.distribution import Boxes
+
+_Box = tuple[float, float, float, float]  # left, top, right, bottom
 
 
 def _vectors(*values: ArrayLike) -> Sequence[Floats]:
@@ -36,7 +38,7 @@ class Panel:
         self.x, self.y = x, y
         self.canvas = Canvas(*size)
         self.frame = Frame(self.canvas, x, y, title, hide, framed)
-        self._taken: list[tuple[float, float, float, float]] = []
+        self._taken: list[_Box] = []
 
     @classmethod
     def note(cls, message: str, title: str = "", size: tuple[int, int] = style.PANEL) -> "Panel":
@@ -200,19 +202,31 @@ class Panel:
             words = text.shorten(name, self.canvas.width / 3, style.SMALL_FONT)
             bitmap = text.bitmap(words, style.SMALL_FONT)
             height, width = bitmap.shape
-            beside = [(side, py - height * up) for up in (0.5, 1, 0) for side in (px + 6, px - 6 - width)]
-            for left, top in [*beside, (px - width / 2, py - 4 - height), (px - width / 2, py + 4)]:
-                if self._claim(left, top + 2, left + width, top + height - 2):
-                    self.canvas.stencil(text.halo(words, style.SMALL_FONT), left, top, style.WHITE)
-                    self.canvas.stencil(bitmap, left, top, colour)
-                    break
+            beside = [(side, py - height * up) for up in (0.5, 1, 0, 1.3, -0.3) for side in (px + 7, px - 6 - width)]
+            beside += [(px - width / 2, py - 4 - height), (px - width / 2, py + 4), (px - 18 - width, py - height / 2)]
+            if place := self._claim((left, top + 2, left + width, top + height - 2) for left, top in beside):
+                self.canvas.stencil(text.halo(words, style.SMALL_FONT), place[0], place[1] - 2, style.WHITE)
+                self.canvas.stencil(bitmap, place[0], place[1] - 2, colour)
 
-    def _claim(self, left: float, top: float, right: float, bottom: float) -> bool:
-        free = left >= 1 and top >= 1 and right < self.canvas.width and bottom < self.canvas.height
-        free = free and not any(left < r and right > lf and top < b and bottom > t for lf, t, r, b in self._taken)
-        if free:
-            self._taken.append((left, top, right, bottom))
-        return free
+    def cases(self, x: ArrayLike, y: ArrayLike, names: Sequence[str]) -> None:
+        """Ring points and name them, so that it is plain which point of a crowd is meant."""
+        self.canvas.marks(*self._pixels(x, y), style.INK, 4.2, shape="ring")
+        self.labels(x, y, names)
+
+    def _claim(self, places: Iterable[_Box]) -> _Box | None:
+        """Of the places that are inside the panel and clear of other names, the one that hides the fewest marks."""
+        best, least = None, np.inf
+        for left, top, right, bottom in places:
+            inside = left >= 1 and top >= 1 and right < self.canvas.width and bottom < self.canvas.height
+            if inside and not any(left < r and right > lf and top < b and bottom > t for lf, t, r, b in self._taken):
+                under = self.canvas.pixels[int(top) : int(bottom), int(left) : int(right)]
+                hidden = int(np.count_nonzero(under >= style.BACKDROP_COLOURS))
+                if hidden < least:
+                    best, least = (left, top, right, bottom), hidden
+                if hidden < 8:
+                    break
+        self._taken += [best] if best else []
+        return best
 
     def _pixels(self, x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
         across, up = (share.clip(-1e9, 1e9) for share in _vectors(self.x.share(x), self.y.share(y)))

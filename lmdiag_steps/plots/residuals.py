@@ -26,8 +26,7 @@ class Overview:
     cook_by_leverage: Cloud
     """Against h / (1 - h)."""
     k: int
-    exact_cases: int
-    """How many have leverage 1."""
+    note: str
 
 
 def overview(parts: Overview) -> bytes:
@@ -41,9 +40,7 @@ def overview(parts: Overview) -> bytes:
         _with_residual_contours(parts.cook_by_leverage, parts.k),
     ]
     hint = "Good: level smooths, Q-Q points on the line, and no case far from the rest or beyond a Cook contour."
-    if parts.exact_cases:
-        hint += f" Cases with leverage 1 ({parts.exact_cases:,} here) appear only in the first panel."
-    return figure("Overview", hint, panels, legend=[smooth_entry()])
+    return figure("Overview", hint + parts.note, panels, legend=[smooth_entry()])
 
 
 def _with_cook_contours(cloud: Cloud, k: int) -> Panel:

@@ -48,6 +48,7 @@ DENSITY_FROM = 10_000
 """Points, above which a cloud is drawn as density."""
 DENSITY_CELL = 3
 CASE_LABELS = 3
+MOST_BOXES = 60
 PANELS_A_PAGE = 12
 LINES_A_PAGE = 30
 PAGES = 3
@@ -58,7 +59,7 @@ def point_look(count: int) -> tuple[float, float]:
     """The radius and opacity that keep both single points and crowds readable."""
     if count <= 100:
         return 3.4, 0.85
-    return (2.6, 0.6) if count <= 800 else (1.9, 0.42)
+    return (2.6, 0.6) if count <= 800 else (1.9, 0.5)
 
 
 def list_height(lines: int) -> int:
@@ -83,11 +84,15 @@ def density_ramp(colour: Colour) -> list[Colour]:
     return tints + _ramp(4, BLUE, _NAVY)[1:] if colour == BLUE else tints
 
 
+_BACKDROP = (WHITE, MUTED, GREY, GRID)
+BACKDROP_COLOURS = len(_BACKDROP)
+"""The palette begins with the colours that a name may cover."""
+
 # Figures are drawn straight in these 256 colours at most, which keeps them small and quick to encode.
 PALETTE: list[Colour] = list(
     dict.fromkeys(
         [
-            *(WHITE, MUTED, GREY, GRID),
+            *_BACKDROP,
             *DIVERGING,
             *density_ramp(BLUE),
             *SEQUENTIAL,

@@ -44,7 +44,8 @@ def bitmap(text: str, size: int = style.FONT, bold: bool = False) -> NDArray[np.
 @lru_cache(256)
 def halo(text: str, size: int) -> NDArray[np.uint8]:
     """The text a pixel thicker, to lay under it in white where it crosses marks."""
-    return np.asarray(Image.fromarray(bitmap(text, size)).filter(ImageFilter.MaxFilter(3)))
+    thicker = np.asarray(Image.fromarray(bitmap(text, size)).filter(ImageFilter.MaxFilter(3)))
+    return thicker.clip(max=85) * np.uint8(3)
 
 
 def shorten(text: str, room: float, size: int = style.FONT, bold: bool = False) -> str:
@@ -69,6 +70,12 @@ def wrap(text: str, room: float, size: int = style.FONT, bold: bool = False) -> 
         else:
             lines.append(shorten(word, room, size, bold))
     return lines
+
+
+def two_lines(text: str, room: float) -> list[str]:
+    """One line or none, where that is enough."""
+    lines = wrap(text[:_LONGEST], room)
+    return lines if len(lines) <= 2 else [lines[0], shorten(" ".join(lines[1:]), room)]
 
 
 def number(value: float, digits: int = 3) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from lmdiag_steps.plots import key, style
 from lmdiag_steps.plots.axis import Axis
 from lmdiag_steps.plots.canvas import Canvas
-from lmdiag_steps.plots.charts import draw_curve, qq_plot
+from lmdiag_steps.plots.charts import draw_curves, qq_plot
 from lmdiag_steps.plots.figure import figure
 from lmdiag_steps.plots.panel import Panel
 from lmdiag_steps.stats.blocks import Floats
@@ -31,13 +31,13 @@ def spread_curves(pairs: Iterable[tuple[str, Axis, Sequence[Curve | None]]], lab
             return Panel.note("There are too few rows, or distinct values, to smooth.", title)
         y = Axis(np.concatenate([curve.fit for curve, _ in drawn]), label, include=[0.5, 1.15])
         panel = Panel(x, y, title)
-        for (curve, colour), shift in zip(drawn, (-0.08, 0.08), strict=False):
-            if x.is_categorical and curve.margin is not None:
-                at = curve.x + shift
-                panel.segments(at, curve.fit - curve.margin, at, curve.fit + curve.margin, colour)
-                panel.points(at, curve.fit, colour)
-            else:
-                draw_curve(panel, curve, colour)
+        if not x.is_categorical:
+            draw_curves(panel, drawn)
+            return panel
+        for (curve, colour), shift in zip(drawn, (-0.08, 0.08), strict=True):
+            at, margin = curve.x + shift, 0 if curve.margin is None else curve.margin
+            panel.segments(at, curve.fit - margin, at, curve.fit + margin, colour)
+            panel.points(at, curve.fit, colour)
         return panel
 
     hint = "Good: the reweighted fit's smooths are more level. Bands and bars are pointwise 95% intervals."

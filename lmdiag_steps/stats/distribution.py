@@ -89,9 +89,10 @@ def kernel_density(ordered: Floats, at: Floats) -> Floats:
     deviation = float(ordered.std(ddof=1)) if n > 1 else 0
     bandwidth = 0.9 * (min(deviation, (upper - lower) / 1.34) or deviation or abs(ordered[0]) or 1) * n**-0.2
     # Each place gets its own bins, so that far values cannot make them coarse.
-    steps = np.linspace(-4.5, 4.5, 91)
-    counts = np.diff(np.searchsorted(ordered, at[:, None] + bandwidth * steps), axis=1)
-    return counts @ np.exp(-((steps[1:] + steps[:-1]) ** 2) / 8) / (n * bandwidth * np.sqrt(2 * np.pi))
+    edges = np.searchsorted(ordered, at[:, None] + bandwidth * np.linspace(-4.5, 4.5, 91))
+    middles = ordered.take((edges[:, 1:] + edges[:, :-1]) // 2, mode="clip")
+    kernel = np.exp(-(((middles - at[:, None]) / bandwidth).clip(-5, 5) ** 2) / 2)
+    return np.vecdot(np.diff(edges, axis=1), kernel) / (n * bandwidth * np.sqrt(2 * np.pi))
 
 
 def normal_density(values: Floats, at: Floats) -> Floats:

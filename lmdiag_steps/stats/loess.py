@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lmdiag_steps.stats.blocks import Floats, Ints, row_blocks
 from lmdiag_steps.stats.sampling import finite_range, sorted_sample
@@ -42,10 +43,11 @@ class Loess:
         if not self._usable:
             return
         self._codes = _ties(x) if len(x) <= _EXACT_UP_TO else _bin(x, low, high)
-        counts = np.bincount(self._codes)
+        self._bins = int(self._codes.max()) + 1
+        counts, sums = self._totals(None, x)
         self._filled = np.flatnonzero(counts)
         self._counts = counts[self._filled]
-        self._centres = np.bincount(self._codes, x)[self._filled] / self._counts
+        self._centres = sums[self._filled] / self._counts
         first, last = limits or (low, high)
         if len(self._centres) <= 7:
             slack = 1e-9 * (last - first)
@@ -61,7 +63,7 @@ class Loess:
         if not self._usable or not np.isfinite(y).all():
             known = np.isfinite(self._x) & np.isfinite(y)
             return None if known.all() else Loess(self._x[known], self._limits, self._span).curve(y[known], band)
-        sums = np.bincount(self._codes, y)[self._filled]
+        sums = self._totals(y)[0][self._filled]
         fit = self._operator @ sums
         if not band:
             return Curve(self._grid, fit)
@@ -76,6 +78,15 @@ class Loess:
             return Curve(self._grid, fit)
         error = np.sqrt(rss / df_error * (self._operator**2 @ self._counts))
         return Curve(self._grid, fit, error, stdtrit(df_band, 0.975) * error)
+
+    def _totals(self, *vectors: Floats | None) -> Floats:
+        """Each vector's sum in each bin; for None, the count."""
+        totals = np.zeros((len(vectors), self._bins))
+        for rows in row_blocks(len(self._codes), 2):
+            codes = self._codes[rows].astype(np.intp)
+            for total, vector in zip(totals, vectors, strict=True):
+                total += np.bincount(codes, None if vector is None else vector[rows], self._bins)
+        return totals
 
     @cached_property
     def _error_model(self) -> tuple[Floats, Floats, float, float]:
@@ -138,7 +149,7 @@ def _ties(x: Floats) -> Ints:
     return np.concatenate([[0], np.cumsum(np.diff(values) > 1e-13 * (values[-1] - values[0]))])[codes]
 
 
-def _bin(x: Floats, low: float, high: float) -> Ints:
+def _bin(x: Floats, low: float, high: float) -> NDArray[np.uint16]:
     """Equal bins over the bulk of x, and widening ones over far values, which so cannot make the rest coarse."""
     sample = sorted_sample(x)
     lower, upper = sample[len(sample) // 8], sample[-1 - len(sample) // 8]
@@ -151,10 +162,13 @@ def _bin(x: Floats, low: float, high: float) -> Ints:
 
     # The odd fraction keeps round values off the edges, where rounding error would split their ties.
     below = np.ceil(beyond(np.array((start - low) * scale))) + 0.381966
-    codes = np.empty(len(x), np.intp)
-    for rows in row_blocks(len(x), 4):
-        position = (x[rows] - start) * scale
-        under, over = np.flatnonzero(position < 0), np.flatnonzero(position > _BINS)
-        position[under], position[over] = -beyond(-position[under]), _BINS + beyond(position[over] - _BINS)
-        codes[rows] = position + below
+    codes = np.empty(len(x), np.uint16)
+    for rows in row_blocks(len(x), 2):
+        position = x[rows] - start
+        position *= scale
+        if len(far := np.flatnonzero((position < 0) | (position > _BINS))):
+            edge = position[far].clip(0, _BINS)
+            position[far] = edge + np.copysign(beyond(abs(position[far] - edge)), position[far])
+        position += below
+        codes[rows] = position
     return codes

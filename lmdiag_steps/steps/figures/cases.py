@@ -12,7 +12,7 @@ from lmdiag_steps.stats.distribution import half_normal_quantiles, in_order
 from lmdiag_steps.stats.sampling import largest
 from lmdiag_steps.steps.figures.sketch import Sketch
 
-_WORST = 20
+_MOST_MARKED = 400  # more would hide the other cases
 
 
 def draw_outliers(sketch: Sketch, flagged: NDArray[np.bool_]) -> None:
@@ -36,9 +36,9 @@ def draw_leverage(sketch: Sketch, flagged: NDArray[np.bool_], limit: float) -> N
 
 def _pairs(sketch: Sketch, flagged: NDArray[np.bool_], extremeness: Floats, kind: str) -> None:
     room = style.PAIRS_VARIABLES - 1
-    if names := sketch.variables(flagged.astype(float), room)[:room]:
+    if names := sketch.variables(flagged, room)[:room]:
         variables = [*(sketch.predictors[name].jittered() for name in names), sketch.observed]
-        worst = largest(extremeness, _WORST)
-        worst = worst[flagged[worst]]
+        cases = np.flatnonzero(flagged)
+        worst = cases[largest(extremeness[cases], _MOST_MARKED)]
         named = {case: sketch.subject.case_name(case) for case in worst[: style.CASE_LABELS].tolist()}
-        sketch.save("pairs", plots.pairs(variables, flagged, worst, named, kind))
+        sketch.save("pairs", plots.pairs(variables, worst, len(cases), named, kind))

@@ -32,6 +32,7 @@ def draw(sketch: Sketch, measures: Mapping[str, Floats], limits: Mapping[str, fl
         sketch.by_row(measures["covratio"], "COVRATIO", centre=1),
         limits,
         usual,
+        sketch.exact_note,
     )
     sketch.save("influence", png)
 

@@ -1,6 +1,7 @@
 """Partial residuals for each term, added-variable plots for each slope, and the Box-Cox profile."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -40,8 +41,8 @@ def _partial_residuals(sketch: Sketch, partial: PartialResiduals) -> None:
     def cloud(j: int) -> tuple[Cloud, tuple[Floats, Floats] | None]:
         share = share_of(j)
         x = sketch.predictors.of_term(terms[j]) or by_share(j, share)
-        y = Axis(share + fit.residuals, f"Partial residual of {sketch.response}", pin=x.axis.has_far_values)
-        smoothed = sketch.smoothed("partial_residuals", x, y, sketch.outlying)
+        y = Axis(share + fit.residuals, f"Partial residual: {sketch.response}", pin=x.axis.has_far_values)
+        smoothed = replace(sketch.smoothed("partial_residuals", x, y, sketch.outlying), title=terms[j].name)
         if x.codes is not None:
             return smoothed, None
         # The share is a function of x, so a few rows along x trace it.

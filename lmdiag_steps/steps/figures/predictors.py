@@ -1,6 +1,7 @@
 """The variables that residuals are drawn against, each with its axis and its smoother."""
 
 import re
+import zlib
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -35,7 +36,7 @@ class Predictor:
         """A factor's cases spread out around their level, so that they do not hide each other."""
         if self.codes is None:
             return self.axis
-        spread = _JITTER * (np.random.default_rng(0).random(len(self.codes)) - 0.5)
+        spread = _JITTER * (np.random.default_rng(zlib.crc32(self.name.encode())).random(len(self.codes)) - 0.5)
         return Axis.categories(list((self.axis.fixed_ticks or {}).values()), self.axis.label, self.codes + spread)
 
 
@@ -66,4 +67,4 @@ def fitted_predictor(fitted: Floats, response: str, y: Floats) -> Predictor:
     # A model with only an intercept has one fitted value, but for rounding error.
     if np.ptp(fitted) <= 1e-13 * np.ptp(y):
         fitted = np.full(len(y), fitted[0] if abs(fitted[0]) > 1e-13 * np.ptp(y) else 0)
-    return Predictor("fitted", Axis(fitted, f"Fitted {response}", pin=True))
+    return Predictor("fitted", Axis(fitted, f"Fitted: {response}", pin=True))

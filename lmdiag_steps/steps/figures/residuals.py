@@ -15,7 +15,8 @@ def draw(sketch: Sketch, everything: bool) -> None:
     if sketch.nothing_to_draw("overview", "Overview"):
         return
     fit, outlying, standardized = sketch.fit, sketch.outlying, sketch.standardized
-    raw = sketch.smoothed("overview", sketch.fitted, sketch.raw, sketch.named(np.abs(fit.whitened_residuals)))
+    named = sketch.named(np.abs(fit.whitened_residuals)) | sketch.exact
+    raw = sketch.smoothed("overview", sketch.fitted, sketch.raw, named)
     sketch.save("overview", plots.overview(_overview(sketch, raw)))
     if everything:
         studentized = Axis(fit.studentized, "Studentized residual", include=[0])
@@ -33,8 +34,7 @@ def draw(sketch: Sketch, everything: bool) -> None:
 
 def _overview(sketch: Sketch, raw: Cloud) -> plots.Overview:
     fit, cook = sketch.fit, sketch.by_row(cooks_distance(sketch.fit), "Cook's distance")
-    exact = int(np.count_nonzero(fit.hat == 1))
-    hat = np.where(fit.hat == 1, np.nan, fit.hat) if exact else fit.hat
+    hat = np.where(fit.hat == 1, np.nan, fit.hat) if sketch.exact else fit.hat
     leverage = Predictor("leverage", Axis(hat, "Leverage", include=[0]))
     odds = Axis(hat / fit.one_minus_hat, "Leverage / (1 − leverage)", include=[0])
     return plots.Overview(
@@ -46,5 +46,5 @@ def _overview(sketch: Sketch, raw: Cloud) -> plots.Overview:
         by_leverage=sketch.smoothed("overview", leverage, sketch.standardized, dict(cook.named)),
         cook_by_leverage=Cloud(odds, cook.y, cook.named),
         k=fit.k,
-        exact_cases=exact,
+        note=sketch.exact_note,
     )

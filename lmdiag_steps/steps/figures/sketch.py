@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lmdiag_steps.plots import style
 from lmdiag_steps.plots.axis import Axis
@@ -34,7 +35,7 @@ class Sketch:
         self.response = self.label(context.design.response)
         self.weighted = self.fit.weights is not None
         self._design, self._out = context.design, out
-        self._curves: list[tuple[str, str, str, Curve]] = []
+        self._curves: list[tuple[tuple[str, str, str], Curve]] = []
 
     @cached_property
     def fitted(self) -> Predictor:
@@ -50,7 +51,7 @@ class Sketch:
 
     @cached_property
     def raw(self) -> Axis:
-        label = "Weighted residual" if self.weighted else f"Residual of {self.response}"
+        label = "Weighted residual" if self.weighted else f"Residual: {self.response}"
         return Axis(self.fit.whitened_residuals, label, include=[0])
 
     @cached_property
@@ -68,6 +69,18 @@ class Sketch:
     def named(self, extremeness: Floats) -> dict[int, str]:
         return {case: self.subject.case_name(case) for case in largest(extremeness, style.CASE_LABELS).tolist()}
 
+    @cached_property
+    def exact(self) -> dict[int, str]:
+        """The first cases with leverage 1."""
+        cases = np.flatnonzero(self.fit.hat == 1)[: style.CASE_LABELS].tolist()
+        return {case: self.subject.case_name(case) for case in cases}
+
+    @property
+    def exact_note(self) -> str:
+        more = np.count_nonzero(self.fit.hat == 1) - len(self.exact)
+        names = ", ".join(self.exact.values()) + (f" and {more:,} more" if more else "")
+        return f" Leverage 1 leaves most measures undefined, and so not drawn, for case {names}." if self.exact else ""
+
     def by_row(
         self, values: Floats, label: str, centre: float = 0, include: Sequence[float] = (), title: str = ""
     ) -> Cloud:
@@ -78,19 +91,20 @@ class Sketch:
     def smoothed(self, name: str, x: Predictor, y: Axis, named: dict[int, str], band: bool = False) -> Cloud:
         """With a LOESS curve, stored under the figure's `name`; or with boxes, over a factor."""
         if x.codes is not None:
-            return Cloud(x.axis, y, named, boxes=box_statistics(y.values, x.codes, x.levels), title=x.name)
+            boxes = box_statistics(y.values, x.codes, x.levels) if x.levels <= style.MOST_BOXES else None
+            return Cloud(x.axis, y, named, boxes=boxes, title=x.name)
         return Cloud(x.axis, y, named, self.curve(name, x, y.values, y.label, band), title=x.name)
 
     def curve(self, name: str, x: Predictor, y: Floats, label: str, band: bool) -> Curve | None:
         if curve := x.smoother.curve(y, band):
-            self._curves.append((name, x.name, label, curve))
+            self._curves.append(((name, x.name, label), curve))
         return curve
 
-    def pattern_in(self, y: Floats) -> Callable[[Predictor], float]:
+    def pattern_in(self, y: NDArray) -> Callable[[Predictor], float]:
         rows = sampled_rows(len(y))
-        return lambda x: pattern_strength(x.axis.values[rows], y[rows], x.codes is not None)
+        return lambda x: pattern_strength(x.axis.values[rows], y[rows].astype(float), x.codes is not None)
 
-    def variables(self, y: Floats, room: int = style.PANELS_A_PAGE) -> list[str]:
+    def variables(self, y: NDArray, room: int = style.PANELS_A_PAGE) -> list[str]:
         """The formula's predictors; if they exceed the `room`, those along which `y` varies most come first."""
         strength = self.pattern_in(y)
         focus = {self.predictors.name_of(part) for term in self.subject.focus for part in term.parts}
@@ -129,16 +143,16 @@ class Sketch:
         return self.fit.is_perfect
 
     def save_curves(self) -> None:
-        lengths = [len(curve.x) for *_, curve in self._curves]
+        lengths = [len(curve.x) for _, curve in self._curves]
 
         def joined(parts: Iterable[Floats | None]) -> Floats:
             filled = (np.full(n, np.nan) if part is None else part for part, n in zip(parts, lengths, strict=True))
             return np.concatenate([np.empty(0), *filled])
 
-        curves = [curve for *_, curve in self._curves]
+        curves = [curve for _, curve in self._curves]
         fit, margin = joined(curve.fit for curve in curves), joined(curve.margin for curve in curves)
         names = {
-            column: texts(entry[j] for entry, n in zip(self._curves, lengths, strict=True) for _ in range(n))
+            column: texts(words[j] for words, curve in self._curves for _ in curve.x)
             for j, column in enumerate(("figure", "against", "of"))
         }
         values = {"x": joined(curve.x for curve in curves), "fit": fit}
