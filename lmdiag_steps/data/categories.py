@@ -7,7 +7,15 @@ import numpy as np
 from lmdiag_steps import limits
 from lmdiag_steps.data.arguments import Arguments
 from lmdiag_steps.data.columns import Column, Factor, Numbers
-from lmdiag_steps.data.values import Value, by_level, levels_named, missing, with_levels, without_unused_levels
+from lmdiag_steps.data.values import (
+    Value,
+    by_level,
+    levels_named,
+    missing,
+    to_number,
+    with_levels,
+    without_unused_levels,
+)
 from lmdiag_steps.errors import suggestion
 from lmdiag_steps.language.nodes import quote_text
 from lmdiag_steps.stats.blocks import Floats
@@ -19,7 +27,7 @@ def factor(arguments: Arguments) -> Value:
     labels = _labels(arguments, len(levels)) or levels
     # Numbers print differently among other numbers, so new ones are matched by value.
     if isinstance(arguments.x.column, Numbers) and not arguments.x.is_date:
-        by_value = {float(level): level for level in levels}
+        by_value = {to_number(level): level for level in levels}
         given = replace(given, levels=[by_value.get(float(level), level) for level in given.levels])
     result = _labelled(with_levels(given, levels), labels, arguments.switch("ordered", given.ordered))
     return arguments.result(result)

@@ -53,7 +53,7 @@ def declare(dataset: Dataset, spec: ModelSpec, among: Mask | None) -> Declaratio
         with checker.at("weights"):
             checker.weights(weights)
     # Without its subset, the model would be blamed for rows that it was never meant to use.
-    if any(mistake.key == ("subset",) for mistake in checker.found):
+    if checker.blames("subset"):
         checker.stop_on_mistakes()
     checker.found += frame.settle_rows()
     if not frame.rows.size:
@@ -61,7 +61,7 @@ def declare(dataset: Dataset, spec: ModelSpec, among: Mask | None) -> Declaratio
     layout = checker.layout(formula, _FORMULA, formula.expansion.has_intercept) if formula else None
     variance_layout = checker.layout(variance, _VARIANCE, has_intercept=True) if variance else None
     order = None
-    if order_by is not None:
+    if order_by is not None and not checker.blames("order_by"):
         with checker.at("order_by"):
             order = np.argsort(sort_keys(brief(order_by), frame.column(order_by)), kind="stable")
     checker.stop_on_mistakes()
@@ -81,6 +81,9 @@ class _Checker:
     def at(self, *key: str | int) -> Iterator[None]:
         with collecting(self.found), under(*key):
             yield
+
+    def blames(self, key: str) -> bool:
+        return any(mistake.key == (key,) for mistake in self.found)
 
     def stop_on_mistakes(self) -> None:
         raise_all(list({(mistake.key, mistake.message): mistake for mistake in self.found}.values()))

@@ -75,6 +75,7 @@ def test_an_undefined_value_matters_only_in_a_used_row(term):
     [
         ("y ~ x", {"weights": "z"}, "weights: z is negative in"),
         ("y ~ x", {"weights": "1 / ties"}, "weights: 1/ties is infinite"),
+        ("y ~ x", {"order_by": "log(-x) > 0"}, "order_by: log(-x) > 0 is infinite or undefined"),
         ("y ~ x", {"weights": "a"}, "weights: a holds text"),
         ("y ~ x", {"weights": "0"}, "formula: No row can be used: 24 zero weight."),
         ("y ~ log(z)", {"subset": "x > 99"}, "subset: No row meets the condition x > 99."),

@@ -87,6 +87,10 @@ def test_a_number_names_a_level_however_it_is_written():
     assert evaluate("dose %in% c(.5, 1e5)", data).codes.tolist() == [1, 1, 0]
 
 
+def test_numbers_can_be_matched_with_logical_levels():
+    assert evaluate("factor(x, levels = c(TRUE, FALSE))", table(x=[0, 0])).codes.tolist() == [1, 1]
+
+
 def test_ifelse_keeps_the_labels_and_order_of_a_factor():
     result = evaluate("ifelse(g == 'mid', 'high', g)", table(g=factor(["low", "mid", None], ["low", "mid", "high"])))
     assert (list(result.levels), result.codes.tolist()) == (["low", "mid", "high"], [0, 2, -1])
