@@ -7,7 +7,7 @@ from lmdiag_steps.data.arrow import to_arrow
 from lmdiag_steps.data.columns import Column, Dataset, Numbers
 from lmdiag_steps.data.files.cells import typed_column
 from lmdiag_steps.data.files.request import Request
-from lmdiag_steps.data.files.source import ROW_NAMES, Source, tidy_names
+from lmdiag_steps.data.files.source import ROW_NAMES, Source, no_rows, tidy_names
 from lmdiag_steps.data.store import LazyDataset
 from lmdiag_steps.errors import Key, Mistake, raise_all, suggestion, under
 from lmdiag_steps.study.dataset import DatasetSpec
@@ -16,7 +16,7 @@ from lmdiag_steps.study.dataset import DatasetSpec
 def declare(source: Source, spec: DatasetSpec) -> Dataset:
     """Only columns whose declarations can fail are typed now; the others wait until they are asked for."""
     if not source.n_rows or not source.names:
-        raise Mistake(f"{spec.path} has no rows of data.", ("path",))
+        raise no_rows(spec)
     position = {name: i for i, name in enumerate(tidy_names(source.names, spec.path))}
     names = [name for name in position if name != ROW_NAMES or spec.id == name]
     labels = {name: source.labels[i] for name, i in position.items() if source.labels.get(i)}
@@ -63,7 +63,7 @@ def _derived(name: str, dataset: Dataset, source: Source, spec: DatasetSpec) -> 
 
     with under("derive", name):
         column = evaluate(spec.derive[name], dataset)
-    if name not in spec.factors and name not in spec.ordered:
+    if column.doubt or (name not in spec.factors and name not in spec.ordered):
         return column
     cells = to_arrow(column.values if isinstance(column, Numbers) else column)
     return typed_column(cells, Request(name, spec.model_copy(update={"na": []}), source.place))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from lmdiag_steps.data.files.source import ROW_NAMES
@@ -13,7 +14,8 @@ from lmdiag_steps.study.dataset import DatasetSpec
 SAMPLE_ROWS = 300
 """How far from either end of a file its table is looked for."""
 
-_REMARK = re.compile(r"[#*†]|[^\d:]+:(\s|$)|(?i:sources?|notes?)\b.* ")
+# A spreadsheet's error, such as #DIV/0!, or a lone * is a cell of data.
+_REMARK = re.compile(r"#(?!N/A|[A-Z/0]+[!?]|\d)|[*†]+\s*[^\W\d]|[^\d:]+:(\s|$)|(?i:sources?|notes?)\b.* ")
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|gesamt|summe):?", re.IGNORECASE)
 
 
@@ -31,9 +33,12 @@ class Row(NamedTuple):
     def has_values(self) -> bool:
         return any(map(is_value, self.cells))
 
+    def fits(self, width: int) -> bool:
+        return len(self.cells) >= width and not any(self.cells[width:])
+
     @property
     def is_remark(self) -> bool:
-        return bool(_REMARK.match(next(filter(None, self.cells))))
+        return bool(_REMARK.match(self.cells[0]))
 
 
 def find_header(rows: Sequence[Row], spec: DatasetSpec) -> Row:
@@ -58,23 +63,21 @@ def find_header(rows: Sequence[Row], spec: DatasetSpec) -> Row:
 
 
 def _likeliest_header(rows: Sequence[Row]) -> Row:
+    """The fullest row of words above the data or, as when columns are named by years, the first wide row."""
     width = max(row.filled for row in [row for row in rows if row.has_values and not row.is_remark] or rows)
-    wide = [row for row in rows if 2 * row.filled > width or (row.filled > 1 and not row.has_values)]
-    # Data start at the first row with values that has no row of names further down, as "Exported, 2024" has.
+
+    def span(row: Row) -> int:
+        return min(row.filled + (not row.cells[0]), width)
+
+    wide = [row for row in rows if 2 * span(row) > width or (row.filled > 1 and not row.has_values)]
     start = next((i for i, row in enumerate(wide) if row.has_values and not _is_preamble(wide, i, width)), 0)
-    above = [row for row in wide[:start] if not row.has_values and 2 * row.filled > width]
+    above = [row for row in wide[:start] if not row.has_values and (2 * span(row) > width or span(wide[start]) < width)]
     if not above:
-        before = wide[start - 1]
-        return (
-            before
-            if start and before.filled > 1 and not before.has_values and wide[start].filled < width
-            else wide[start]
-        )
-    # Rows of missing marks are data, and names that stand apart from the data are a title.
-    names = [row for row in above if not _has_marks(row)] or above
-    names = [row for row in names if not row.is_remark] or names
-    apart = max((i for i in range(1, len(names)) if names[i].line > names[i - 1].line + 1), default=0)
-    return max(names[apart:], key=lambda row: min(row.filled + (not row.cells[0]), width))
+        return wide[start]
+    # Rows with missing marks are data, and words that stand apart from the data are a title.
+    above = [row for row in above if not _has_marks(row) and not row.is_remark] or above
+    apart = max((i for i in range(1, len(above)) if above[i].line > above[i - 1].line + 1), default=0)
+    return max(above[apart:] if span(above[-1]) == width else above, key=lambda row: (span(row), row.filled <= width))
 
 
 def _has_marks(row: Row) -> bool:
@@ -82,13 +85,13 @@ def _has_marks(row: Row) -> bool:
 
 
 def _is_preamble(rows: Sequence[Row], at: int, width: int) -> bool:
-    if rows[at].is_remark and any(not row.has_values for row in rows[at + 1 : at + 30]):
-        return True
-    for before, row, after in zip(rows[at : at + 30], rows[at + 1 :], rows[at + 2 :], strict=False):
+    """Whether a row with values, such as "Exported, 2024-01-05", has the column names still below it."""
+    if any(not row.has_values and row.filled >= width for row in rows[:at]):
+        return False
+    for before, row in pairwise(rows[at:-1]):
         if not row.has_values:
-            set_off = before.filled < width or row.line > before.line + 1
-            named_above = any(not other.has_values and other.filled >= width for other in rows[:at])
-            return set_off and not named_above and row.filled >= width and after.has_values and not _has_marks(row)
+            set_off = before.is_remark or before.filled < width or row.line > before.line + 1
+            return set_off and row.filled + (not row.cells[0]) >= width and not _has_marks(row)
     return False
 
 
@@ -110,7 +113,7 @@ class Shape:
 
     @staticmethod
     def of(width: int, body: Sequence[Row]) -> "Shape":
-        rows = [row.cells for row in body if len(row.cells) == width and row.has_values][:30]
+        rows = [row.cells[:width] for row in body if row.fits(width) and row.has_values][:30]
         columns = ([cell for cell in cells if cell not in MISSING] for cells in zip(*rows, strict=True))
         return Shape(
             width, frozenset(i for i, cells in enumerate(columns) if 2 * sum(map(is_value, cells)) > len(cells))
@@ -126,29 +129,27 @@ class Shape:
             if last[i].line > last[i - 1].line + 1:
                 return len(last) - i
             if self._is_prose(last[i]):
-                return len(last) - (i if last[i].is_remark or len(last[i].cells) != self.width else start)
+                return len(last) - (i if last[i].is_remark or not last[i].fits(self.width) else start)
         return 0
 
     def _is_data(self, row: Row) -> bool:
-        whole = len(row.cells) == self.width
-        if row.is_remark and (not whole or 0 in self.valued or row.filled == 1):
+        whole = row.fits(self.width)
+        in_numbers = [cell for i, cell in enumerate(row.cells) if i in self.valued and cell]
+        n_values = sum(map(is_value, row.cells))
+        if row.is_remark and (not whole or not n_values or (0 in self.valued and n_values == 1)):
             return False
-        valued = [cell for i, cell in enumerate(row.cells) if i in self.valued and cell]
-        if not whole and 0 in self.valued and _is_wordy(row.cells[0]):
+        if not whole and sum(map(_is_wordy, in_numbers)) + (0 in self.valued and " " in row.cells[0]) > n_values:
             return False
-        if any(is_value(cell) or cell in MISSING or (_has_digit(cell) and " " not in cell) for cell in valued):
+        if n_values or any(cell in MISSING or (_has_digit(cell) and " " not in cell) for cell in in_numbers):
             return True
-        return (
-            whole
-            and 2 * row.filled > self.width
-            and not (valued and all(map(_is_wordy, valued)) and " " in "".join(valued))
-        )
+        only_phrases = bool(in_numbers) and all(_is_wordy(cell) and " " in cell for cell in in_numbers)
+        return whole and 2 * row.filled > self.width and not (only_phrases and row.filled == len(in_numbers))
 
     def _is_prose(self, row: Row) -> bool:
         in_numbers = any(cell for i, cell in enumerate(row.cells) if i in self.valued)
-        if len(row.cells) != self.width:
+        if not row.fits(self.width):
             # One bare word may be a line that was cut short.
-            return row.is_remark or in_numbers or row.filled > 1 or " " in row.cells[0] or not row.cells[0].isalnum()
+            return row.is_remark or in_numbers or row.filled > 1 or not row.cells[0].isalnum()
         return row.is_remark or in_numbers
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from lmdiag_steps.data.arrow import to_arrow, to_numpy, to_strings
 from lmdiag_steps.data.columns import Factor
 from lmdiag_steps.data.files.request import Request
-from lmdiag_steps.data.files.source import Cells
+from lmdiag_steps.data.files.source import Cells, tidy_text
 from lmdiag_steps.data.files.spelling import MISSING, among, code_values, matches, read_numbers
 from lmdiag_steps.errors import Mistake, raise_all, suggestion
 
@@ -33,8 +33,8 @@ class Words:
     def tidied(self, request: Request, marks: Sequence[str]) -> "Words":
         """Without padding, missing marks and `na` codes. A declared level is never a missing mark."""
         text = pc.utf8_trim_whitespace(self.text)
-        if not matches(text, r"^[\x00-\x7f]*$").all():
-            text = pc.utf8_normalize(text, "NFC")
+        if matches(text, r"[\xa0\pM]").any():
+            text = to_arrow([word and tidy_text(word) for word in text.to_pylist()], text.type)
         missing = among(text, [*(mark for mark in marks if mark not in (request.levels or ())), *request.na])
         missing |= to_numpy(text.is_null(), np.bool_)
         if request.na:
@@ -90,7 +90,8 @@ def found_factor(words: Words, request: Request, ordered: bool = False, doubt: s
 
 
 def _lookalikes(words: Words, request: Request) -> str | None:
-    squeezed = pc.replace_substring_regex(pc.utf8_lower(words.text), r"[\s\pZ\p{Cf}]+", "").dictionary_encode()
+    plain = pc.utf8_lower(pc.utf8_normalize(words.text, "NFKD"))
+    squeezed = pc.replace_substring_regex(plain, r"[\s\pZ\p{Cf}]+|\.$", "").dictionary_encode()
     if len(squeezed.dictionary) == len(words.text):
         return None
     groups, counts = to_numpy(squeezed.indices, np.intp), words.counts()
@@ -101,7 +102,7 @@ def _lookalikes(words: Words, request: Request) -> str | None:
     rare, *_, usual = members[np.argsort(counts[members], kind="stable")]
     return (
         f"{words.finding(np.arange(len(counts)) == rare, request)}, which differs from "
-        f"'{words.text[int(usual)].as_py()}' only by case or spaces. Spell them alike or, if they do differ, "
+        f"'{words.text[int(usual)].as_py()}' only by case, spaces or the like. Spell them alike or, if they do differ, "
         f"add {request.setting('factors', [])}."
     )
 
@@ -111,9 +112,9 @@ def declared_factor(words: Words, request: Request, values: NDArray[np.float64] 
     ordered = request.name in request.spec.ordered
     key = ("ordered" if ordered else "factors", request.name)
     levels = request.levels or []
-    by_text = {level.strip(): i for i, level in enumerate(levels)}
+    by_text = {tidy_text(level): i for i, level in enumerate(levels)}
     if len(by_text) < len(levels):
-        twice = next(level for i, level in enumerate(levels) if by_text[level.strip()] != i)
+        twice = next(level for i, level in enumerate(levels) if by_text[tidy_text(level)] != i)
         raise Mistake(f"The level '{twice}' is listed twice.", key)
     for spellings in (_TRUE, _FALSE):
         if listed := [by_text[spelling] for spelling in spellings if spelling in by_text]:

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from lmdiag_steps.data.files.source import tidy_text
 from lmdiag_steps.study.dataset import DatasetSpec
 
 
 def missing_codes(spec: DatasetSpec, name: str) -> list[str]:
-    return [code.strip() for code in (spec.na.get(name, []) if isinstance(spec.na, dict) else spec.na)]
+    return [tidy_text(code) for code in (spec.na.get(name, []) if isinstance(spec.na, dict) else spec.na)]
 
 
 @dataclass(frozen=True)

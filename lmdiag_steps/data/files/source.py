@@ -37,9 +37,14 @@ class Source:
     value_labels: Mapping[int, Mapping[float | str, str]] = field(default_factory=dict)
 
 
+def tidy_text(text: str) -> str:
+    """Text that looks the same is made the same: no padding, no-break spaces or accents apart from their letters."""
+    return unicodedata.normalize("NFC", text.strip()).replace("\xa0", " ")
+
+
 def tidy_name(name: str, position: int) -> str:
     """Without padding or line breaks. A column without a name gets R's: V and its position."""
-    return re.sub(r"\s*[\r\n]\s*|\xa0", " ", unicodedata.normalize("NFC", name.strip())) or f"V{position + 1}"
+    return re.sub(r"\s*[\r\n]\s*", " ", tidy_text(name)) or f"V{position + 1}"
 
 
 def tidy_names(names: Sequence[str], file: str) -> list[str]:
@@ -53,6 +58,10 @@ def tidy_names(names: Sequence[str], file: str) -> list[str]:
     return tidy
 
 
+def no_rows(spec: DatasetSpec) -> Mistake:
+    return Mistake(f"{spec.path} has no rows of data.", ("path",))
+
+
 @contextmanager
 def readable(path: Path, spec: DatasetSpec, kind: str) -> Iterator[None]:
     """Report a damaged file as a mistake. Each library has exceptions of its own for that, and not few."""
@@ -64,6 +73,6 @@ def readable(path: Path, spec: DatasetSpec, kind: str) -> Iterator[None]:
         cause = error.strerror if isinstance(error, OSError) and error.strerror else str(error).split("\n")[0]
         cause = cause.replace(str(path), spec.path)
         raise Mistake(
-            f"{spec.path} cannot be read as {kind} ({cause[:150].rstrip('.')}). Check that it is whole, or save it again.",
+            f"{spec.path} cannot be read as {kind} ({cause[:150].rstrip('.')}). Is it whole? Try saving it again.",
             ("path",),
         ) from None

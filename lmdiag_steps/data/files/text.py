@@ -85,12 +85,14 @@ def _survey(path: Path, spec: DatasetSpec) -> _Table:
     delimiter = "\t" if spec.delimiter == "tab" else spec.delimiter or find_delimiter(sample)
     rows = sample_rows(sample, delimiter, first_line)
     width = usual_width(rows)
-    header = find_header([row for row in rows if len(row.cells) <= 2 * width] or rows, spec)
+    # A sentence can split into more cells than the table has.
+    likely = [row for row in rows if row.line == spec.header or row.filled <= width * (1 if row.has_values else 2)]
+    header = find_header(likely, spec)
     body = [row for row in rows if row.line > header.line]
     names = name_columns(_aligned(header.cells, body), body)
     cells = (cell for row in body if len(row.cells) == len(names) for cell in row.cells)
     decimal = spec.decimal or ("." if delimiter == "," else decimal_mark(cells, "," if delimiter == ";" else "."))
-    first_line = header.line + 1 + sum(cell.count("\n") for cell in header.cells)
+    first_line = body[0].line if body else header.line + 1
     return _Table(path, spec, encoding, delimiter, decimal, first_line, names, Shape.of(len(names), body))
 
 
@@ -181,9 +183,9 @@ def _is_row(row: Row, delimiter: str, table: _Table) -> bool:
     for cell in row.cells:
         if "\n" in cell and width > 1 and _swallows_rows(cell, delimiter, table.shape):
             raise Mistake(f"{where}: a quote opens and takes in the rows after it. Close or remove it.", ("path",))
-    if len(row.cells) >= width and not any(row.cells[width:]):
+    if row.fits(width):
         return True
-    if row.cells[0].startswith("#") and not row.cells[0][1:2].isdigit() and row.cells[0] not in MISSING:
+    if row.is_remark and row.cells[0].startswith("#"):
         return False
     fix = "Put quotes round a cell that holds the delimiter" if len(row.cells) > width else "Fill in or remove the line"
     raise Mistake(

@@ -11,7 +11,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 
 from lmdiag_steps.data.arrow import to_arrow
 from lmdiag_steps.data.files.layout import SAMPLE_ROWS, Row, Shape, find_header, name_columns, refuse_summary
-from lmdiag_steps.data.files.source import Source, tidy_name
+from lmdiag_steps.data.files.source import Source, no_rows, tidy_name
 from lmdiag_steps.errors import Mistake, suggestion
 from lmdiag_steps.study.dataset import DatasetSpec
 
@@ -25,6 +25,8 @@ def read_workbook(path: Path, spec: DatasetSpec) -> Source:
     rows = [(line, cells) for line, cells in rows if any(not isinstance(cell, str) or cell.strip() for cell in cells)]
     header = find_header(_as_text(rows[:SAMPLE_ROWS]), spec)
     rows = [row for row in rows if row[0] > header.line]
+    if not rows:
+        raise no_rows(spec)
     names = header.cells or [""] * len(rows[0][1])
     if spec.last_line is None:
         last = _as_text(rows[-SAMPLE_ROWS:])
@@ -46,14 +48,18 @@ def _sheet(book: CalamineWorkbook, spec: DatasetSpec) -> CalamineSheet:
     names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     if spec.sheet is None:
         visible = {sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible}
-        for name in names:
-            if name in visible and (sheet := book.get_sheet_by_name(name, load_merged_cells=False)).height > 1:
-                return sheet
-        raise Mistake(f"{spec.path} has no rows of data.", ("path",))
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names if name in visible)
+        return next(filter(_holds_table, sheets), None) or book.get_sheet_by_name(names[0], load_merged_cells=False)
     by_number = {str(number): name for number, name in enumerate(names, 1)}
     if chosen := (by_number | {name.strip(): name for name in names}).get(spec.sheet.strip()):
         return book.get_sheet_by_name(chosen, load_merged_cells=False)
     raise Mistake(f"{spec.path} has no sheet '{spec.sheet}'.{suggestion(spec.sheet, names)}", ("sheet",))
+
+
+def _holds_table(sheet: CalamineSheet) -> bool:
+    """As a cover sheet does not."""
+    rows = _as_text(list(enumerate(sheet.to_python(nrows=SAMPLE_ROWS))))
+    return sum(row.filled > 1 and row.has_values for row in rows) > 1
 
 
 def _as_text(rows: Sequence[tuple[int, Sequence[Any]]]) -> list[Row]:
