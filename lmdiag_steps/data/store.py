@@ -44,7 +44,7 @@ class LazyDataset:
     def column(self, name: str) -> Column:
         if name not in self.names:
             raise Mistake(f"There is no column '{name}'.{suggestion(name, self.names)}")
-        column = self._memo[name] = self._memo.pop(name, None) or self._load(name)
+        column = self._memo[name] = self._memo.pop(name) if name in self._memo else self._load(name)
         while len(self._memo) * self.n_rows * 8 > _MEMO_BYTES:
             del self._memo[next(iter(self._memo))]
         return column

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeAlias
 
 import pyarrow as pa
 
@@ -16,7 +17,7 @@ from lmdiag_steps.study.dataset import DatasetSpec
 ROW_NAMES = "row.names"
 """What `id` calls R's row names or a pandas index. They are no column otherwise, so that `.` leaves them out."""
 
-Cells = pa.Array | pa.ChunkedArray
+Cells: TypeAlias = pa.Array | pa.ChunkedArray
 
 
 def _row(index: int) -> str:
