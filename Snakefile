@@ -1,4 +1,4 @@
-"""Check linear regression models: snakemake --configfile study.yaml"""
+# Check linear regression models: snakemake --configfile study.yaml
 
 from lmdiag_steps.workflow.pipeline import Pipeline
 
@@ -25,8 +25,9 @@ onsuccess:
 # It has no output, so it prints the verdicts and applies the gate on a cached rerun too.
 rule all:
     default_target: True
-    localrule: True
     input:
         pipeline.summary_receipt,
+    retries: 0
+    localrule: True
     run:
         pipeline.conclude()

@@ -10,6 +10,8 @@ for step in (*pipeline.model_rules, *pipeline.grid_rules):
         output:
             pipeline.receipt(step),
         priority: pipeline.priority(step)
+        group:
+            pipeline.group(step)
         resources:
             mem_mb=pipeline.memory(step),
         run:

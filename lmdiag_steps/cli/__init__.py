@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from lmdiag_steps.cli import studies
+from lmdiag_steps.cli import results, studies
 from lmdiag_steps.errors import Mistake
 
 
@@ -23,5 +23,5 @@ def main() -> None:
     """Check linear regression models: what is wrong, does it matter, and what to do."""
 
 
-for command in studies.COMMANDS:
+for command in (*studies.COMMANDS, *results.COMMANDS):
     main.add_command(command)

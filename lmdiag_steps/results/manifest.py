@@ -1,6 +1,7 @@
 """manifest.json: what a results folder was made from, and what it holds."""
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,9 @@ FORMAT = 1
 """Goes up only when a file or column changes its meaning or goes away. Every earlier format stays readable."""
 
 MANIFEST = "manifest.json"
+
+_STUDY_KEYS = {"name", "datasets", "models", "sensitivity"}
+_LEAVES_FOLDER = re.compile(r"^/|^\w:|\\|(^|/)\.\./")
 
 
 @dataclass(frozen=True)
@@ -35,9 +39,12 @@ def read_manifest(folder: Path) -> Manifest:
     try:
         content = json.loads(path.read_bytes())
         require_known_format(content["format"], path)
-        return Manifest(**{name: dict(content[name]) for name in Manifest.__annotations__})
+        manifest = Manifest(**{name: dict(content[name]) for name in Manifest.__annotations__})
+        if manifest.study.keys() >= _STUDY_KEYS and not any(map(_LEAVES_FOLDER.search, manifest.artifacts)):
+            return manifest
     except (ValueError, KeyError, TypeError):
-        raise Mistake(f"{path} is damaged. Run the study again.") from None
+        pass
+    raise Mistake(f"{path} is damaged. Run the study again.")
 
 
 def require_known_format(found: int, path: Path) -> None:

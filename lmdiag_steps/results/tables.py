@@ -6,9 +6,15 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from lmdiag_steps.errors import Mistake
+
 Row = dict[str, Any]
 
 
 def read_table(path: Path, columns: list[str] | None = None) -> pa.Table:
-    with pq.ParquetFile(str(path)) as file:
-        return file.read(columns, use_threads=False)
+    """Those of `columns` that the file has."""
+    try:
+        with pq.ParquetFile(str(path)) as file:
+            return file.read(columns, use_threads=False)
+    except pa.ArrowInvalid:
+        raise Mistake(f"{path} is damaged. Run the study again.") from None
