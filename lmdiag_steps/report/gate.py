@@ -72,8 +72,8 @@ def _unmet(requirements: Sequence[str], models: Rows) -> Iterator[GateItem]:
                 result = float(evaluate_scalar(text, values))
             except Mistake as mistake:
                 result, stated = nan, mistake.message.rstrip(".")
-            if isnan(result) or not result:
-                verdict = "cannot be computed" if isnan(result) else "is not met"
+            if result != 1:
+                verdict = "cannot be computed" if isnan(result) else "is no condition" if result else "is not met"
                 yield GateItem(model["model"], text, None, f"The requirement {verdict}{stated and ': '}{stated}.")
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from lmdiag_steps.report.cells import BADNESS, STATUS_WORDS, counted
 from lmdiag_steps.report.gate import GateItem, GateOutcome, Rows
 
 COMMENT_BYTES = 60_000
@@ -12,7 +13,6 @@ COMMENT_BYTES = 60_000
 
 _MOST_ROWS = 50
 _MOST_CHARACTERS = 400  # in a cell
-_WORST_FIRST = ("error", "fail", "warn", "not_computable", "info", "pass")
 
 # An underscore inside a word, and a < or > between spaces, mean nothing to Markdown.
 _MARKUP = re.compile(r"[\\`*\[\]|~$&]|<(?![ =])|(?<![^\W_])_|_(?![^\W_])")
@@ -63,19 +63,19 @@ def _line(cells: Sequence[str]) -> str:
 
 
 def summary_markdown(study: str, models: Rows, grid_errors: Mapping[str, str | None], gate: GateOutcome | None) -> str:
-    counts = Counter(model.get("status") for model in models)
-    tally = ", ".join(f"{counts[status]:,} {status.replace('_', ' ')}" for status in _WORST_FIRST if counts[status])
-    lead = [f"{len(models):,} model{'s' * (len(models) != 1)}: {tally}."]
+    counts = Counter(model["status"] for model in models)
+    tally = ", ".join(f"{counts[status]:,} {word}" for status, word in STATUS_WORDS.items() if counts[status])
+    lead = [f"{counted(len(models), 'model')}: {tally}."]
     errors = [(model["model"], model["error"]) for model in models if model["error"]]
     errors += [(f"sensitivity/{name}", error) for name, error in grid_errors.items() if error]
     if gate and gate.tripped:
-        lead.append(f"**The gate is tripped** by {len(gate.tripped):,} finding{'s' * (len(gate.tripped) != 1)}.")
+        lead.append(f"**The gate is tripped** by {counted(len(gate.tripped), 'finding')}.")
     elif gate:
         lead.append(
             "**The run failed** on errors. Nothing else trips the gate." if errors else "**The gate is passed.**"
         )
     gate = gate or GateOutcome()
-    sound = sorted((m for m in models if not m["error"]), key=lambda m: _WORST_FIRST.index(m.get("status", "pass")))
+    sound = sorted((m for m in models if not m["error"]), key=lambda m: -BADNESS[m["status"]])
     sections = [
         Section("Errors", ("Where", "Error"), errors),
         Section("Trips the gate", ("Model", "Check", "Finding"), [(*_about(i), i.message) for i in gate.tripped]),
@@ -83,7 +83,7 @@ def summary_markdown(study: str, models: Rows, grid_errors: Mapping[str, str | N
             "Models",
             ("Model", "Status", "n", "R²", "Verdict"),
             [
-                (m["model"], m.get("status", ""), f"{m['n']:,}", _share(m["r_squared"]), m.get("verdict", ""))
+                (m["model"], STATUS_WORDS[m["status"]], f"{m['n']:,}", _share(m["r_squared"]), m["verdict"])
                 for m in sound
             ],
         ),
