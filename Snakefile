@@ -27,6 +27,7 @@ rule all:
     default_target: True
     input:
         pipeline.summary_receipt,
+        pipeline.figures(report),
     retries: 0
     localrule: True
     run:

@@ -198,9 +198,9 @@ class _Checker:
 def _check_memory(n_rows: int, n_columns: int) -> None:
     if (needed := 8 * n_rows * (n_columns + _VECTORS_BESIDE_THE_DESIGN)) <= _SURELY_FITS:
         return
-    import psutil
+    from lmdiag_steps.machine import installed_memory
 
-    if needed > (installed := psutil.virtual_memory().total):
+    if needed > (installed := installed_memory()):
         raise Mistake(
             f"A design of {n_rows:,} rows and {n_columns:,} columns needs {needed / 1e9:,.1f} GB of memory, and this "
             f"machine has {installed / 1e9:,.1f} GB. Use fewer terms or levels, or a subset."

@@ -8,6 +8,8 @@ from rich.console import Console
 from lmdiag_steps.report.terminal import print_outcome
 from lmdiag_steps.study.resolved import Study
 
+_SNAKEMAKE = logging.getLogger("snakemake.logging")
+
 
 class JobLog(logging.Filter):
     def __init__(self) -> None:
@@ -20,7 +22,7 @@ class JobLog(logging.Filter):
         """`--verbose` and cluster runs keep Snakemake's own log."""
         if workflow.output_settings.verbose or not workflow.local_exec:
             return
-        logging.getLogger("snakemake.logging").addFilter(self)
+        _SNAKEMAKE.addFilter(self)
         if self._console.is_terminal:
             from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
@@ -30,6 +32,9 @@ class JobLog(logging.Filter):
             self._bar.start()
         elif len(workflow.dag) > 1:
             self._console.print(f"Running {len(workflow.dag) - 1:,} steps.")
+
+    def hide(self, opening: str) -> None:
+        _SNAKEMAKE.addFilter(lambda record: not str(record.msg).startswith(opening))
 
     def filter(self, record: logging.LogRecord) -> bool:
         if self._bar and getattr(record, "event", None) == "progress":

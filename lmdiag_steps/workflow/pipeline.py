@@ -16,7 +16,7 @@ from lmdiag_steps.workflow import console, jobs
 from lmdiag_steps.workflow.origin import note_origin
 from lmdiag_steps.workflow.plan import Plan
 from lmdiag_steps.workflow.pool import Pool, TaskFailed
-from lmdiag_steps.workflow.receipts import receipt_path
+from lmdiag_steps.workflow.receipts import Receipt, receipt_path
 from lmdiag_steps.workflow.scheduling import streamline
 from lmdiag_steps.workflow.studies import open_study, resolve_source
 
@@ -82,6 +82,23 @@ class Pipeline:
     def group(self, rule: str) -> Callable[[Any], str | None]:
         """On a cluster a model's steps are one job. Models share no step, so one name keeps them apart."""
         return lambda wildcards: "model" if rule in self.model_rules and not self._workflow.local_exec else None
+
+    def figures(self, flag: Callable[..., Any]) -> list[Any]:
+        """The finished figures, marked with Snakemake's `report` when it is asked for its own report."""
+        if not any(argument.startswith("--report") for argument in sys.argv):
+            return []
+        self._log.hide("Missing metadata")  # receipts take the place of Snakemake's records
+        return [
+            flag(
+                (job.folder / name).as_posix(),
+                category=job.section[1],
+                subcategory=job.folder.parent.name,
+                labels=labels,
+            )
+            for job in self._plan.jobs[:-1]
+            for name in (Receipt.read(self._plan.receipt(job)) or Receipt()).files
+            if name.endswith(".png") and (labels := {"step": job.rule, "figure": name.removesuffix(".png")})
+        ]
 
     def priority(self, rule: str) -> int:
         """Later steps go first, so that a model is finished while a worker still holds its fit."""
