@@ -47,7 +47,7 @@ def decompose(x: Floats, y: Floats, weights: Floats | None = None) -> Solution:
         block[:, :p], block[:, p] = x[rows], y[rows]
         if weights is not None:
             block *= np.sqrt(weights[rows])[:, None]
-        full = _triangle(stacked)
+        full = triangle_of(stacked)
     kept, full = drop_aliased(full)
     k = len(kept)
     triangle = np.ascontiguousarray(full[:k, :k])
@@ -62,7 +62,7 @@ def decompose(x: Floats, y: Floats, weights: Floats | None = None) -> Solution:
     return Solution(kept, triangle, coefficients, refined)
 
 
-def _triangle(matrix: Floats) -> Floats:
+def triangle_of(matrix: Floats) -> Floats:
     factored = lapack.dgeqrf(matrix, lwork=64 * matrix.shape[1], overwrite_a=True)[0]
     return np.triu(factored[: matrix.shape[1]])
 
@@ -83,7 +83,7 @@ def drop_aliased(full: Floats) -> tuple[Ints, Floats]:
         if len(kept) < len(full) and (length := np.linalg.norm(rest)) > ALIAS_TOLERANCE:
             basis[len(kept)] = rest / length
             kept.append(int(j))
-    return np.array(kept, np.intp), _triangle(np.asfortranarray(full[:, [*kept, p]]))
+    return np.array(kept, np.intp), triangle_of(np.asfortranarray(full[:, [*kept, p]]))
 
 
 def _polish(x: Floats, weights: Floats | None, triangle: Floats) -> Floats:

@@ -10,7 +10,7 @@ from lmdiag_steps.stats import compensated
 from lmdiag_steps.stats.blocks import Floats, Ints, row_blocks
 from lmdiag_steps.stats.decomposition import ILL_CONDITIONED, Solution, condition, decompose, invert_triangle
 
-_LEVERAGE_ONE = 1e-10
+LEVERAGE_ONE = 1e-10
 _ROUNDING = 16 * np.finfo(float).eps
 
 
@@ -57,6 +57,11 @@ class LinearFit:
     def residualize(self, whitened: Floats) -> Floats:
         """What the design leaves unexplained of a whitened vector, or of each column of a matrix."""
         return whitened - self.q @ (self.q.T @ whitened)
+
+    def explained(self, whitened: Floats) -> Floats:
+        """The sum of squares that the design explains of each column of a whitened matrix."""
+        inner = self.q.T @ whitened
+        return np.vecdot(inner, inner, axis=0)
 
     def positions(self, columns: tuple[int, ...]) -> Ints:
         """Where those of the design's `columns` that are not aliased stand among the k kept ones."""
@@ -108,7 +113,7 @@ class LinearFit:
     def hat(self) -> Floats:
         """Leverages. One that is 1 but for rounding is exactly 1."""
         hat = np.einsum("ij,ij->i", self.q, self.q)
-        hat[hat > 1 - _LEVERAGE_ONE] = 1
+        hat[hat > 1 - LEVERAGE_ONE] = 1
         return hat
 
     @cached_property

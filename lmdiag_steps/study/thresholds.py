@@ -13,7 +13,37 @@ class Thresholds(Block):
     preset: Literal["textbook", "r"] = "textbook"
     """The rules of thumb that flag rows."""
     alpha: float = Field(default=0.05, gt=0, lt=1)
-    """The significance level."""
+    """The significance level. The checks share it out, so that a sound model draws any alarm less often than this."""
+    curve: float = Field(default=0.02, ge=0, le=1)
+    """The share of the residual variation that a curve must explain to raise a warning."""
+    curve_fail: float = Field(default=0.2, ge=0, le=1)
+    """The same, for a failure."""
+    power: float = Field(default=0.25, ge=0)
+    """The distance of the best Box-Cox power from 1 that raises a warning, in a model that is curved."""
+    spread: float = Field(default=1.5, ge=1)
+    """The ratio of the residuals' spread in the top and bottom fifths of a predictor that raises a warning."""
+    spread_fail: float = Field(default=3, ge=1)
+    """The same, for a failure."""
+    tail: float = Field(default=0.5, ge=0)
+    """The gap in standard deviations between the residuals' 1st or 99th percentile and a normal's that warns."""
+    tail_fail: float = Field(default=2.5, ge=0)
+    """The same, for a failure."""
+    correlation: float = Field(default=0.2, ge=0, le=1)
+    """The correlation between neighbouring errors that raises a warning."""
+    correlation_fail: float = Field(default=0.5, ge=0, le=1)
+    """The same, for a failure."""
+    cluster_effect: float = Field(default=1.15, ge=1)
+    """The factor by which correlation within clusters must be able to inflate a standard error to raise a warning."""
+    harmless_df: float = Field(default=30, ge=1)
+    """A residual is no outlier if t errors with these degrees of freedom could have given it."""
+    outlier_fail: float = Field(default=0.5, ge=0, le=1)
+    """The share of the residual variation that an outlier must hold for a failure."""
+    shift: float = Field(default=1, gt=0)
+    """The move of a slope, in standard errors, by one discordant row that raises a warning."""
+    shift_fail: float = Field(default=3, gt=0)
+    """The same, for a failure."""
+    reliance: float = Field(default=25, gt=1)
+    """The growth of a slope's standard error without one row that raises a warning."""
     vif: float = Field(default=5, ge=1)
     """The variance inflation that raises a warning."""
     leverage: Text | None = None
@@ -28,13 +58,19 @@ class Thresholds(Block):
     """The distance of COVRATIO from 1 that flags a row: a number or an expression in n and k."""
 
 
+_SETTING_ASIDE = ("alpha", "harmless_df")  # every check of the residuals is judged without the gross outliers
+
 READ_BY_STEP: dict[str, tuple[str, ...]] = {
-    "linearity": ("alpha",),
-    "normality": ("alpha",),
-    "vif": ("vif",),
-    "heteroscedasticity": ("alpha",),
-    "independence": ("alpha",),
-    "outliers": ("alpha",),
+    "linearity": (*_SETTING_ASIDE, "curve", "curve_fail", "power"),
+    "normality": (*_SETTING_ASIDE, "tail", "tail_fail"),
+    "vif": ("alpha", "vif"),
+    "heteroscedasticity": (*_SETTING_ASIDE, "spread", "spread_fail"),
+    "independence": (*_SETTING_ASIDE, "correlation", "correlation_fail", "cluster_effect"),
+    "outliers": (*_SETTING_ASIDE, "curve", "outlier_fail"),
     "leverage": ("preset", "leverage"),
-    "influence": ("alpha", "preset", "leverage", "cooks_d", "dffits", "dfbetas", "covratio"),
+    "influence": (
+        *_SETTING_ASIDE,
+        *("curve", "shift", "shift_fail", "reliance"),
+        *("preset", "cooks_d", "dffits", "dfbetas", "covratio"),
+    ),
 }

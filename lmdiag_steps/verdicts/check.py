@@ -5,6 +5,7 @@ from math import nan
 from typing import Literal
 
 Status = Literal["pass", "warn", "fail", "info", "not_computable"]
+ALARMS = ("warn", "fail")
 
 
 @dataclass(slots=True)
@@ -20,3 +21,11 @@ class Check:
     """The size of the deviation, in the units that `message` names."""
     threshold: float = nan
     """The `effect` at which the check warns."""
+    suspect: str | None = None
+    """The term that a finding points at; null if it points at the fitted values, or at nothing."""
+    case: str | None = None
+    """The row that a finding points at, by its id or else its number."""
+
+    @property
+    def is_alarm(self) -> bool:
+        return self.status in ALARMS

@@ -1,12 +1,16 @@
 """A fit, with what the study says about it: all that a verdict may rest on."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, TypeVar
 
 from lmdiag_steps.stats.blocks import Floats, Ints
 from lmdiag_steps.stats.linear_fit import LinearFit
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.study.model import ModelSpec
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,3 +29,16 @@ class Subject:
     """The fit's rows sorted by `order_by`, ties in file order."""
     clusters: Ints | None = None
     """Each row's cluster, numbered from 0 without gaps."""
+    _results: dict[Callable[..., Any], Any] = field(default_factory=dict, init=False, repr=False)
+
+
+def once(compute: Callable[[Subject], Result]) -> Callable[[Subject], Result]:
+    """Keep a result with its subject, since several checks rest on the same work."""
+
+    @wraps(compute)
+    def remembered(subject: Subject) -> Result:
+        if compute not in subject._results:
+            subject._results[compute] = compute(subject)
+        return subject._results[compute]
+
+    return remembered

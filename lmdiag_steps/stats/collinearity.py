@@ -1,0 +1,76 @@
+"""Collinearity, from the fit's triangle alone."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import chdtrc
+
+from lmdiag_steps.stats.blocks import Floats, Ints
+from lmdiag_steps.stats.linear_fit import LinearFit
+from lmdiag_steps.stats.terms import Term
+
+
+class Inflation(NamedTuple):
+    """One value for each term; NaN, with a df of 0, for a term that is wholly aliased."""
+
+    gvif: Floats
+    df: Ints
+    gvif_adjusted: Floats
+    """GVIF to the power 1 / (2 df): the factor by which a standard error grows."""
+
+
+def _log_volume(columns: Floats) -> float:
+    """The log determinant of the columns' cross products."""
+    return 2 * float(np.log(np.abs(np.diagonal(np.linalg.qr(columns, mode="r")))).sum())
+
+
+def inflation(fit: LinearFit, terms: Sequence[Term]) -> Inflation:
+    """Fox and Monette's (1992) generalized variance inflation, among the columns that are not aliased.
+
+    Without an intercept the columns are not centred, so a mean far from 0 counts as collinearity.
+    """
+    centred = fit.r[int(fit.has_intercept) :]
+    single = (np.hypot.reduce(centred, axis=0, initial=0) * fit.unscaled_errors).tolist()
+    logs, df = np.full(len(terms), np.nan), np.zeros(len(terms), np.intp)
+    for j, term in enumerate(terms):
+        own = fit.positions(term.columns)
+        df[j] = len(own)
+        if len(own) == 1:
+            logs[j] = 2 * np.log(single[own[0]])
+        elif len(own):
+            logs[j] = _log_volume(centred[:, own]) + _log_volume(fit.r_inverse[own].T)
+    logs = np.maximum(logs, 0)
+    with np.errstate(over="ignore"):
+        return Inflation(np.exp(logs), df, np.exp(logs / (2 * np.maximum(df, 1))))
+
+
+def inflation_among(fit: LinearFit, term: Term, others: Sequence[Term]) -> float:
+    """A term's squared adjusted GVIF in a model that holds only it and `others`."""
+    centred, own = fit.r[int(fit.has_intercept) :], fit.positions(term.columns)
+    rest = fit.positions(tuple(column for other in others for column in other.columns))
+    diagonal = np.diagonal(np.linalg.qr(centred[:, np.concatenate([rest, own])], mode="r"))[len(rest) :]
+    return float(np.exp((_log_volume(centred[:, own]) - 2 * np.log(np.abs(diagonal)).sum()) / len(own)))
+
+
+def chance_of_inflation(fit: LinearFit, gvif_adjusted: float, df: int) -> float:
+    """Bartlett's p-value that a term is unrelated to the others: 1 / GVIF is Wilks's lambda."""
+    others = fit.k - fit.has_intercept - df
+    return float(chdtrc(df * others, (fit.n - 1.5 - (df + others) / 2) * 2 * df * np.log(gvif_adjusted)))
+
+
+class Conditioning(NamedTuple):
+    indices: Floats
+    """Ascending, from 1."""
+    proportions: Floats
+    """A row for each index and a column for each kept coefficient; each column sums to 1."""
+
+
+def condition_indices(fit: LinearFit) -> Conditioning:
+    """Belsley, Kuh and Welsch's (1980) indices of the whitened design, with columns of unit length and not centred."""
+    if not fit.k:
+        return Conditioning(np.empty(0), np.empty((0, 0)))
+    _, singular, directions = np.linalg.svd(fit.r / np.hypot.reduce(fit.r, axis=0))
+    indices = singular[0] / np.maximum(singular, 1e-100)
+    parts = (directions * indices[:, None]) ** 2
+    return Conditioning(indices, parts / parts.sum(axis=0))

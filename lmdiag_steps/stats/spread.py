@@ -1,0 +1,102 @@
+"""Where the residuals' spread changes, and by how much, in ways that long tails and far predictors cannot sway.
+
+These are Glejser's (1969) and Levene's (1960) tests on capped absolute standardized residuals. A row counts for one
+less its leverage, so the two mirrored residuals of a pair count once.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from lmdiag_steps.stats.blocks import Floats, Ints
+from lmdiag_steps.stats.linear_fit import LinearFit
+
+_CAP = 3.2  # mean absolute residuals; 2.55 standard deviations of a normal
+_FAR = 2.0  # standard deviations of a predictor
+
+
+class Contrast(NamedTuple):
+    """The spread in the top fifth of an index against that in the bottom fifth."""
+
+    ratio: float
+    """At least 1."""
+    grows: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Sizes:
+    values: Floats
+    """Absolute standardized residuals, in units of their mean."""
+    weights: Floats
+    scores: Floats
+    """The capped values, centred and with unit variance, times their weight."""
+
+    def trends(self, variables: Floats) -> Floats:
+        """A statistic for each row of standardized `variables`, chi-squared on 1 df if the spread is even."""
+        near = variables.clip(-_FAR, _FAR)
+        lengths = np.einsum("ij,ij,j->i", near, near, self.weights) - (near @ self.weights) ** 2 / self.weights.sum()
+        return (near @ self.scores) ** 2 / np.where(lengths > 1e-8, lengths, np.inf)
+
+    def between(self, groups: Ints) -> tuple[float, int]:
+        """A chi-squared statistic for differences between groups, and its df."""
+        totals = np.bincount(groups, self.weights)
+        used = totals > 0
+        return float((np.bincount(groups, self.scores)[used] ** 2 / totals[used]).sum()), int(used.sum()) - 1
+
+    def by_group(self, groups: Ints) -> Floats:
+        """The spread of each row's group, drawn towards the common one by two rows' worth."""
+        return ((np.bincount(groups, self.weights * self.values) + 2) / (np.bincount(groups, self.weights) + 2))[groups]
+
+    def contrast(self, index: Floats) -> Contrast:
+        ordered, fifth = np.sort(index), (len(index) - 1) // 5
+        low, high = ordered[fifth], ordered[-1 - fifth]
+        bottom, top = index <= low, index >= high
+        if low == high:
+            # One value fills the middle, so set it against the larger of the sides.
+            bottom, top = (bottom, ~bottom) if bottom.sum() < top.sum() else (~top, top)
+        sides = [self.weights * side for side in (bottom, top)]
+        first, last = (float(side @ self.values) / max(float(side.sum()), 1e-300) for side in sides)
+        if not (sides[0].any() and sides[1].any()) or first == last:
+            return Contrast(1.0, True)
+        return Contrast(max(first, last) / max(min(first, last), 1e-6 * max(first, last)), last > first)
+
+    def along(self, index: Floats) -> Floats:
+        """Each row's spread: a broken line through the means of slices of the index, continued where it rises."""
+        n = len(index)
+        order, slices = np.argsort(index), min(max(n // 40, 3), 12)
+        ordered, weights = index[order], self.weights[order]
+        cuts = ordered[np.arange(slices) * n // slices]
+        starts = np.searchsorted(ordered, cuts)
+        if len(set(starts.tolist())) < slices:
+            # A value that fills a slice gets one to itself.
+            starts = np.union1d(starts, np.searchsorted(ordered, cuts[1:][np.diff(cuts) == 0], "right"))
+            starts = starts[starts < n]
+        totals = np.add.reduceat(weights, starts)
+        knots = np.add.reduceat(ordered, starts) / np.diff(starts, append=n)
+        spreads = (np.add.reduceat(weights * self.values[order], starts) + 0.5) / (totals + 0.5)
+        if len(knots) > 1:
+            inner = min(len(knots) - 1, 2)
+            ends = [
+                spreads[end]
+                + max(spreads[end] - spreads[other], 0) * (ordered[end] - knots[end]) / (knots[end] - knots[other])
+                for end, other in ((0, inner), (-1, -1 - inner))
+            ]
+            knots = np.concatenate([ordered[:1], knots, ordered[-1:]])
+            spreads = np.concatenate([ends[:1], spreads, ends[1:]])
+        result = np.empty(n)
+        result[order] = np.interp(ordered, knots, spreads)
+        return result
+
+
+def residual_sizes(fit: LinearFit) -> Sizes | None:
+    """None if the residuals are all of one size."""
+    weights, values = 1 - fit.hat, np.abs(fit.standardized)
+    values[weights == 0] = 0
+    total = weights.sum()
+    values *= total / (weights @ values)
+    scores = np.minimum(values, _CAP)
+    scores -= weights @ scores / total
+    weighted = weights * scores
+    variance = weighted @ scores / total
+    return Sizes(values, weights, weighted / np.sqrt(variance)) if variance > 1e-16 else None

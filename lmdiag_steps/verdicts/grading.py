@@ -1,0 +1,88 @@
+"""How evidence and effect size make a status, and the phrases that checks have in common."""
+
+from dataclasses import replace
+
+from lmdiag_steps.stats.linear_fit import LinearFit
+from lmdiag_steps.stats.outcome import Outcome
+from lmdiag_steps.verdicts.check import Check, Status
+from lmdiag_steps.verdicts.subject import Subject
+
+# Each assumption's share of alpha. They add up to less than 1, because their tests are not exact.
+SHARES = {
+    "linearity": 0.22,
+    "heteroscedasticity": 0.22,
+    "normality": 0.09,
+    "independence": 0.1,
+    "outliers": 0.1,
+    "influence": 0.04,
+    "vif": 0.02,
+}
+_SURE = 0.1  # a failure needs ten times the evidence of a warning
+_FEW_DF = 80
+
+
+def level(subject: Subject, assumption: str) -> float:
+    return subject.spec.thresholds.alpha * SHARES[assumption]
+
+
+def grade(evidence: float, effect: float, warn_at: float, fail_at: float) -> Status:
+    """`evidence` is a p-value over its level, so that below 1 it is significant."""
+    if not (evidence < 1 and effect >= warn_at):
+        return "pass"
+    return "fail" if evidence < _SURE and effect >= fail_at else "warn"
+
+
+def why_unreadable(fit: LinearFit) -> str | None:
+    """Why nothing can be read from the residuals, if so."""
+    if fit.df_residual <= 0:
+        return "The model has as many coefficients as rows, which leaves no residuals to check."
+    if fit.is_perfect:
+        return "The model fits perfectly, which leaves no residuals to check."
+    if fit.df_residual < 2:
+        return "With one residual degree of freedom, the predictors alone fix the residuals' pattern."
+    return None
+
+
+def not_computable(check: str, reason: str, term: str | None = None) -> Check:
+    return Check(check, "not_computable", reason, term)
+
+
+def reported(verdict: Check, check: str, outcome: Outcome | None, reason: str) -> Check:
+    """A verdict under a test's name, with that test's plain statistic; or else the `reason` why it has none."""
+    if outcome is None:
+        return not_computable(check, reason, verdict.term)
+    return replace(verdict, check=check, statistic=outcome.statistic, df=outcome.df, p_value=outcome.p_value)
+
+
+def nothing_found(subject: Subject, fault: str) -> str:
+    if subject.fit.df_residual < _FEW_DF:
+        return f"{fault[0].upper()}{fault[1:]} was not detected, but {subject.fit.n} rows can show only a strong one."
+    return f"There is no sign of {fault}."
+
+
+def unless_handled(subject: Subject, verdict: Check, *inferences: str) -> Check:
+    """An alarm is only information when the declared standard errors allow for it."""
+    if verdict.is_alarm and (inference := subject.spec.inference) in inferences:
+        return replace(verdict, status="info", message=f"{verdict.message} The {inference} errors allow for this.")
+    return verdict
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def amount(value: float) -> str:
+    if value >= 1e6:
+        return "over a million"
+    return f"{value:,.0f}" if value >= 10 else f"{value:.1f}"
+
+
+def percent(share: float) -> str:
+    if share > 0.995:
+        return "nearly all"
+    return f"{share:.0%}" if share >= 0.02 else f"{max(share, 0.001):.1%}"
+
+
+def case_label(subject: Subject, row: int) -> str:
+    name = subject.case_name(row)
+    return name if name.startswith("row ") else f"case {name}"

@@ -1,0 +1,91 @@
+"""The rows that could fake other faults, and the fit without them, on which the other assumptions are judged."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+from lmdiag_steps.stats.blocks import Floats, Ints
+from lmdiag_steps.stats.linear_fit import LinearFit
+from lmdiag_steps.stats.reduced_fit import ReducedFit, set_aside
+from lmdiag_steps.verdicts.check import Check
+from lmdiag_steps.verdicts.grading import case_label, level, why_unreadable
+from lmdiag_steps.verdicts.subject import Subject, once
+
+_ABLE_TO_FAKE = 0.04  # of the residual variation, in one row
+_ROUNDS = 4
+
+
+def _tail_df(subject: Subject, fit: LinearFit) -> float:
+    return min(fit.df_residual - 1, subject.spec.thresholds.harmless_df)
+
+
+def outlier_bar(subject: Subject, fit: LinearFit) -> float:
+    """The studentized residual beyond which a row is an outlier, allowing for the number of rows."""
+    return -float(stdtrit(_tail_df(subject, fit), level(subject, "outliers") / (2 * fit.n)))
+
+
+def outlier_evidence(subject: Subject, fit: LinearFit, size: float) -> float:
+    return float(2 * fit.n * stdtr(_tail_df(subject, fit), -size)) / level(subject, "outliers")
+
+
+def pulling_rows(fit: LinearFit, shift: float) -> Ints:
+    """The rows whose DFFITS reaches `shift`; no other can move a coefficient by that many standard errors."""
+    with np.errstate(invalid="ignore"):
+        return np.flatnonzero(fit.studentized**2 * fit.hat >= shift**2 * fit.one_minus_hat)
+
+
+def pull_evidence(subject: Subject, fit: LinearFit, rows: Ints, sizes: Floats) -> Floats:
+    """An outlier test that spends its level on the rows of high leverage, where an error does most harm."""
+    hat = fit.hat[fit.hat < 1]
+    levels = level(subject, "influence") * fit.hat[rows] ** 2 / (hat @ hat)
+    return 2 * stdtr(_tail_df(subject, fit), -sizes) / levels
+
+
+def _gross_rows(subject: Subject, fit: LinearFit) -> Ints:
+    sizes = np.abs(fit.studentized)
+    gross = sizes > outlier_bar(subject, fit)
+    if not (sizes[gross] ** 2 > _ABLE_TO_FAKE * fit.df_residual).any():
+        gross[:] = False
+    if len(pulling := pulling_rows(fit, 1)):
+        gross[pulling[pull_evidence(subject, fit, pulling, sizes[pulling]) < 1]] = True
+    return np.flatnonzero(gross)
+
+
+@once
+def judged_fit(subject: Subject) -> LinearFit:
+    """The subject's own fit, unless it has gross outliers. A second round finds those that the first ones hid."""
+    fit, rows = subject.fit, np.empty(0, np.intp)
+    for _ in range(_ROUNDS):
+        if why_unreadable(fit) or not len(found := _gross_rows(subject, fit)):
+            break
+        rows, before = np.union1d(rows, found), fit.sigma
+        fit = set_aside(subject.fit, rows)
+        if fit.sigma > 0.8 * before:
+            break
+    return fit
+
+
+def rows_set_aside(subject: Subject) -> Ints:
+    fit = judged_fit(subject)
+    return fit.left_out if isinstance(fit, ReducedFit) else np.empty(0, np.intp)
+
+
+def _named(subject: Subject, rows: Ints) -> str:
+    return case_label(subject, int(rows[0])) if len(rows) == 1 else f"the {len(rows):,} most extreme cases"
+
+
+def unjudged(subject: Subject, check: str) -> Check | None:
+    """The verdict when there is nothing to judge: no residuals, or none but the outliers'."""
+    if reason := why_unreadable(subject.fit):
+        return Check(check, "not_computable", reason)
+    if why_unreadable(judged_fit(subject)):
+        rows = _named(subject, rows_set_aside(subject))
+        return Check(check, "info", f"Not judged: without {rows}, there are no residuals to speak of.")
+    return None
+
+
+def noting_outliers(subject: Subject, verdict: Check) -> Check:
+    if not len(rows := rows_set_aside(subject)):
+        return verdict
+    return replace(verdict, message=f"{verdict.message} This is judged without {_named(subject, rows)}.")

@@ -1,0 +1,99 @@
+"""Are the errors of neighbours in time, or of one cluster, unrelated?"""
+
+from dataclasses import replace
+from math import inf, sqrt
+
+import numpy as np
+from scipy.special import chdtrc, ndtr
+
+from lmdiag_steps.stats.independence import breusch_godfrey, cluster_correlation, durbin_watson, serial_correlation
+from lmdiag_steps.verdicts.check import Check
+from lmdiag_steps.verdicts.grading import (
+    amount,
+    grade,
+    level,
+    not_computable,
+    nothing_found,
+    reported,
+    unless_handled,
+)
+from lmdiag_steps.verdicts.gross import judged_fit, noting_outliers, unjudged
+from lmdiag_steps.verdicts.predictors import time_series
+from lmdiag_steps.verdicts.subject import Subject
+from lmdiag_steps.verdicts.unevenness import local_spread
+
+_POSITIVE = 0.8  # the share of the level for positive correlation, which makes standard errors too small
+_FIXED = "The design leaves the correlation of neighbouring residuals no room to vary."
+
+
+def checks(subject: Subject) -> list[Check]:
+    fit, blank = subject.fit, unjudged(subject, "cluster_correlation")
+    if blank and blank.status == "not_computable":
+        return [replace(blank, check=name) for name in ("durbin_watson", "breusch_godfrey", "cluster_correlation")]
+    serial, clustered = (blank, blank) if blank else judge(subject)
+    return [
+        reported(serial, "durbin_watson", durbin_watson(fit, subject.order), _FIXED),
+        reported(serial, "breusch_godfrey", breusch_godfrey(fit, subject.order), _FIXED),
+        clustered,
+    ]
+
+
+def judge(subject: Subject) -> tuple[Check, Check]:
+    budget = level(subject, "independence") / (1 if subject.order is None or subject.clusters is None else 2)
+    return _serial(subject, budget), _clustered(subject, budget)
+
+
+def _serial(subject: Subject, budget: float) -> Check:
+    name, rows, limits = "durbin_watson", time_series(subject), subject.spec.thresholds
+    if rows is None:
+        return Check(name, "info", "Not judged: without order_by, the rows are in file order, which may mean nothing.")
+    found = serial_correlation(judged_fit(subject), rows)
+    if found is None:
+        return Check(name, "info", "Not judged: no neighbours within a cluster have residuals that are free to differ.")
+    z, size = found.z, abs(found.estimate)
+    if (spread := local_spread(subject)) is not None:
+        # Neighbours that are both noisy give large products by chance.
+        z /= sqrt(max(rows.lag_product(spread**2) / rows.linked.sum(), 1))
+    evidence = float(ndtr(-abs(z))) / (budget * (_POSITIVE if z > 0 else 1 - _POSITIVE))
+    status = grade(evidence, size, limits.correlation, limits.correlation_fail if z > 0 else inf)
+    within = "" if subject.clusters is None else f" within each {subject.spec.cluster}"
+    message = (
+        f"Errors that are neighbours in {subject.spec.order_by}{within} have a correlation of {found.estimate:.2f}"
+    )
+    if evidence >= 1:
+        message = nothing_found(subject, f"a correlation between neighbours in {subject.spec.order_by}{within}")
+    elif status == "pass":
+        message += ", too little to matter."
+    else:
+        message += f", so standard errors are likely too {'small' if z > 0 else 'large'}."
+    verdict = noting_outliers(subject, Check(name, status, message, effect=size, threshold=limits.correlation))
+    return unless_handled(subject, verdict, "hac", "cluster")
+
+
+def _clustered(subject: Subject, budget: float) -> Check:
+    name, clusters, limit = "cluster_correlation", subject.clusters, subject.spec.thresholds.cluster_effect
+    if clusters is None:
+        return Check(name, "info", "Not judged: the model declares no cluster.")
+    found = cluster_correlation(judged_fit(subject), clusters)
+    if found is None:
+        return not_computable(name, "The clusters have one row each, or the model already fits a mean for each.")
+    (estimate, z), df = found
+    p_value = float(chdtrc(df, max(df + z * sqrt(2 * df), 0)))
+    sizes = np.bincount(clusters).astype(float)
+    factor = sqrt(1 + (sizes @ sizes / len(clusters) - 1) * max(estimate, 0))
+    evidence = p_value / budget
+    if (spread := local_spread(subject)) is not None:
+        # Clusters that are noisy throughout give large sums by chance.
+        variances = np.bincount(clusters, spread**2)
+        excess = max((variances @ variances - (spread**4).sum()) / max(sizes @ sizes - len(clusters), 1), 1)
+        evidence = float(chdtrc(df / excess, max(df + z * sqrt(2 * df), 0) / excess)) / budget
+    status = grade(evidence, factor, limit, inf)
+    message = f"Errors within each {subject.spec.cluster} have a correlation of {estimate:.2f}"
+    if evidence >= 1:
+        message = nothing_found(subject, f"a correlation within each {subject.spec.cluster}")
+    elif status == "pass":
+        message += ", too little to matter."
+    else:
+        message += f", so true standard errors may be up to {amount(factor)} times the classical ones."
+    verdict = Check(name, status, message, None, estimate, p_value=p_value, effect=factor, threshold=limit)
+    return unless_handled(subject, noting_outliers(subject, verdict), "cluster")

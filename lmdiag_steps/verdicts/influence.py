@@ -1,0 +1,144 @@
+"""Does a slope rest on one row?"""
+
+from math import inf
+
+import numpy as np
+
+from lmdiag_steps.stats import influence
+from lmdiag_steps.stats.blocks import Floats, Ints, row_blocks
+from lmdiag_steps.stats.terms import Term
+from lmdiag_steps.verdicts.check import Check
+from lmdiag_steps.verdicts.flags import influence_flags
+from lmdiag_steps.verdicts.grading import amount, case_label, count, grade, not_computable, why_unreadable
+from lmdiag_steps.verdicts.gross import pull_evidence, pulling_rows
+from lmdiag_steps.verdicts.outliers import discordance
+from lmdiag_steps.verdicts.subject import Subject, once
+
+_NAME = "single_case"
+_ENOUGH_DF = 5  # with fewer, every row is all but indispensable
+
+
+def checks(subject: Subject) -> list[Check]:
+    fit = subject.fit
+    if reason := why_unreadable(fit):
+        flags = not_computable("influential_rows", reason)
+    else:
+        flagged = int(influence_flags(subject).sum())
+        message = f"The rules of thumb for influence flag {flagged:,} of {fit.n:,} rows."
+        flags = Check(
+            "influential_rows", "info", message + " Sound data has such rows too." * bool(flagged), None, flagged
+        )
+    return [judge(subject) or _without_alarm(subject), flags]
+
+
+@once
+def _slopes(subject: Subject) -> tuple[Ints, list[Term]]:
+    """The position of each slope, and its term."""
+    owners = {column: term for term in subject.terms for column in term.columns}
+    positions = subject.fit.positions(tuple(owners))
+    return positions, [owners[column] for column in subject.fit.kept[positions].tolist()]
+
+
+def _verdict(subject: Subject, check: Check, row: int, slope: int) -> Check:
+    """Fill in the row and the slope, for which the message has `{case}` and `{slope}`."""
+    positions, terms = _slopes(subject)
+    name = subject.names[subject.fit.kept[positions[slope]]]
+    check.message = check.message.format(case=case_label(subject, row), slope=name)
+    check.case, check.suspect = subject.case_name(row), terms[slope].name
+    return check
+
+
+def judge(subject: Subject) -> Check | None:
+    """The worst alarm, if there is one."""
+    if not subject.fit.df_residual or not len(_slopes(subject)[0]):
+        return None
+    found = [check for check in (_indispensable(subject), _discordant(subject)) if check]
+    return max(found, key=lambda check: check.status == "fail", default=None)
+
+
+def _indispensable(subject: Subject) -> Check | None:
+    """A row that gives nearly all that is known of a slope, so that no residual could show it to be wrong."""
+    fit, (positions, terms), limit = subject.fit, _slopes(subject), subject.spec.thresholds.reliance
+    for row in np.flatnonzero(fit.hat > 1 - limit**-2).tolist():
+        parts = (fit.r_inverse[positions] @ fit.q[row] / fit.unscaled_errors[positions]) ** 2
+        if fit.hat[row] == 1:
+            lost = np.flatnonzero(parts > 1e-12)
+            if len(lost) and not any(_is_grouping(subject, terms[slope]) for slope in lost):
+                message = "The slope of {slope} rests on {case} alone: without it, it cannot be estimated."
+                return _verdict(subject, Check(_NAME, "fail", message, statistic=inf), row, int(parts.argmax()))
+        elif fit.df_residual >= _ENOUGH_DF:
+            slope, growth = int(parts.argmax()), float(np.sqrt(1 + parts.max() / fit.one_minus_hat[row]))
+            term = terms[slope]
+            is_alone = sum(other.sources == term.sources for other in subject.terms) == 1
+            if growth >= limit and term.kind == "numeric" and is_alone and not _is_grouping(subject, term):
+                message = f"The slope of {{slope}} rests on {{case}}: without it, its error is {amount(growth)} times as large."
+                return _verdict(
+                    subject, Check(_NAME, "warn", message, None, growth, effect=growth, threshold=limit), row, slope
+                )
+    return None
+
+
+def _is_grouping(subject: Subject, term: Term) -> bool:
+    """Whether a term gives groups of rows their own coefficients, which a group of one is bound to decide."""
+    if term.kind in ("factor", "interaction"):
+        return True
+    values = subject.column(term.columns[0])
+    return bool(((values == 0) | (values == 1)).all())
+
+
+def _shifts(subject: Subject, rows: Ints) -> tuple[Floats, Ints]:
+    """Each row's largest absolute DFBETAS among the slopes, and which slope has it."""
+    positions = _slopes(subject)[0]
+    largest, slopes = np.empty(len(rows)), np.empty(len(rows), np.intp)
+    for block in row_blocks(len(rows), subject.fit.k):
+        sizes = np.fmax(np.abs(influence.dfbetas(subject.fit, positions, rows[block])), 0)
+        largest[block], slopes[block] = sizes.max(axis=1), sizes.argmax(axis=1)
+    return largest, slopes
+
+
+def _moves(shift: float) -> str:
+    return f"Leaving out {{case}} moves the slope of {{slope}} by {amount(shift)} standard errors"
+
+
+def _discordant(subject: Subject) -> Check | None:
+    """A row that moves a slope and also disagrees with the others. A far row that agrees is only informative."""
+    fit, limits = subject.fit, subject.spec.thresholds
+    if why_unreadable(fit) or not len(rows := pulling_rows(fit, limits.shift)):
+        return None
+    rows = rows[pull_evidence(subject, fit, rows, np.abs(fit.studentized[rows])) < 1]
+    if not len(rows):
+        return None
+    evidence, (shifts, slopes) = pull_evidence(subject, fit, rows, discordance(subject, rows)), _shifts(subject, rows)
+    worst = int(np.where(evidence < 1, shifts, -1).argmax())
+    shift = float(shifts[worst])
+    status = grade(evidence[worst], shift, limits.shift, limits.shift_fail)
+    message = f"{_moves(shift)}, and the other rows disagree with it."
+    check = Check(_NAME, status, message, None, shift, effect=shift, threshold=limits.shift)
+    return _verdict(subject, check, int(rows[worst]), int(slopes[worst])) if check.is_alarm else None
+
+
+def _without_alarm(subject: Subject) -> Check:
+    fit, limit = subject.fit, subject.spec.thresholds.shift
+    if not len(_slopes(subject)[0]):
+        return not_computable(_NAME, "The model has no slope.")
+    if reason := why_unreadable(fit):
+        return not_computable(_NAME, reason)
+    # No DFBETAS exceeds its row's DFFITS, so one row's shift rules out most of the others.
+    floor = _shifts(subject, np.array([np.nanargmax(np.abs(influence.dffits(fit)))]))[0][0]
+    rows = pulling_rows(fit, floor * (1 - 1e-9))
+    shifts, slopes = _shifts(subject, rows)
+    worst, shift = int(shifts.argmax()), float(shifts.max())
+    check = Check(_NAME, "pass", "", None, shift, effect=shift, threshold=limit)
+    if len(lone := np.flatnonzero(fit.hat == 1)):
+        more = f" and {count(len(lone) - 1, 'other')}" * (len(lone) > 1)
+        check.status, check.case = "info", subject.case_name(int(lone[0]))
+        check.message = (
+            f"The model fits {case_label(subject, int(lone[0]))}{more} exactly, as it does the only row of a factor "
+            "level. That level's coefficient rests on one row, which cannot be checked."
+        )
+        return check
+    if shift < limit:
+        check.message = f"No single row moves a slope by more than {max(shift, 0.01):.2f} standard errors."
+        return check
+    check.status, check.message = "info", f"{_moves(shift)}, but nothing shows that row to be wrong."
+    return _verdict(subject, check, int(rows[worst]), int(slopes[worst]))

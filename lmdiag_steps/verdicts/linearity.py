@@ -1,0 +1,141 @@
+"""Is the mean a straight-line function of each term?"""
+
+from dataclasses import replace
+from math import isnan
+
+from lmdiag_steps.stats.blocks import Ints
+from lmdiag_steps.stats.box_cox import BoxCox, box_cox_profile
+from lmdiag_steps.stats.columns import equal_rows, standardized
+from lmdiag_steps.stats.linearity import curvature, fitted_base, lack_of_fit, partial_correlations, reset
+from lmdiag_steps.stats.outcome import Outcome, chi_squared
+from lmdiag_steps.verdicts.check import Check
+from lmdiag_steps.verdicts.curves import LACK_OF_FIT_SHARE, Curve, curves
+from lmdiag_steps.verdicts.grading import grade, level, not_computable, nothing_found, percent, reported
+from lmdiag_steps.verdicts.gross import judged_fit, noting_outliers, unjudged
+from lmdiag_steps.verdicts.predictors import fitted_values
+from lmdiag_steps.verdicts.subject import Subject, once
+from lmdiag_steps.verdicts.unevenness import local_spread
+
+_NO_RESET = "Powers of the fitted values add nothing new to this model, or use up its residuals."
+_NO_SQUARE = "Its square adds nothing new: the term has two values, or the model already holds the square."
+_NO_REPEATS = "It needs rows with equal predictors and different responses, in more groups than there are coefficients."
+_ENOUGH_REPEATS = 5
+
+
+def checks(subject: Subject) -> list[Check]:
+    fit, terms = subject.fit, [term for term in subject.terms if term.kind == "numeric"]
+    blank = unjudged(subject, "")
+    if blank and blank.status == "not_computable":
+        rows = [
+            ("reset", None),
+            *(("curvature", term.name) for term in terms),
+            ("lack_of_fit", None),
+            ("box_cox", None),
+        ]
+        return [not_computable(name, blank.message, term) for name, term in rows]
+    if blank:
+        *per_term, overall, repeats = *(replace(blank, term=term.name) for term in terms), blank, blank
+    else:
+        *per_term, overall = (_curve_verdict(subject, curve) for curve in curves(subject))
+        repeats = _repeats_verdict(subject)
+    groups = _groups(subject)
+    pure = None if groups is None else lack_of_fit(fit, groups)
+    found = [
+        reported(overall, "reset", reset_outcome(subject), _NO_RESET),
+        *(reported(v, "curvature", o, _NO_SQUARE) for v, o in zip(per_term, _square_tests(subject), strict=True)),
+        reported(repeats, "lack_of_fit", pure.outcome if pure else None, _NO_REPEATS),
+    ]
+    if not terms:
+        found.append(not_computable("curvature", "The model has no plain numeric term."))
+    return [*found, _box_cox(subject, any(check.is_alarm for check in found))]
+
+
+def alarms(subject: Subject) -> list[Check]:
+    """The alarms among `checks`, without the statistics, and without Box-Cox, which only ever seconds one."""
+    verdicts = [
+        _curve_verdict(subject, curve)
+        for curve in curves(subject)
+        if curve.variable and (not isnan(curve.square_correlation) if curve.term else reset_outcome(subject))
+    ]
+    return [verdict for verdict in (*verdicts, _repeats_verdict(subject)) if verdict.is_alarm]
+
+
+@once
+def reset_outcome(subject: Subject) -> Outcome | None:
+    values, shift = fitted_values(subject) if judged_fit(subject) is subject.fit else fitted_base(subject.fit)
+    return reset(subject.fit, values + shift)
+
+
+def _square_tests(subject: Subject) -> list[Outcome | None]:
+    fit = subject.fit
+    if judged_fit(subject) is fit:
+        correlations = [curve.square_correlation for curve in curves(subject)[:-1]]
+    else:
+        columns = (standardized(subject.column(term.columns[0])) for term in subject.terms if term.kind == "numeric")
+        squares = ((values + centre * (not fit.has_intercept)) ** 2 for values, centre in columns)
+        correlations = [partial_correlations(fit, square[None])[0] for square in squares]
+    return [None if isnan(correlation) else curvature(correlation, fit) for correlation in correlations]
+
+
+def _curve_verdict(subject: Subject, curve: Curve) -> Check:
+    limits, name = subject.spec.thresholds, curve.term.name if curve.term else None
+    status = grade(curve.evidence, curve.share, limits.curve, limits.curve_fail)
+    along, size = name or "the fitted values", f"{percent(curve.share)} of the residual variation"
+    if status != "pass":
+        message = f"The response {curve.shape} along {along}: a curve explains {size}."
+    elif curve.evidence < 1:
+        message = f"A slight curve along {along} explains only {size}."
+    else:
+        message = nothing_found(subject, f"a curve along {along}")
+    verdict = Check("curvature" if name else "reset", status, message, name, effect=curve.share, threshold=limits.curve)
+    if verdict.is_alarm:
+        verdict.suspect = name
+    if name and isnan(curve.square_correlation):
+        verdict = Check("curvature", "info", f"Not judged. {_NO_SQUARE}", name)
+    return noting_outliers(subject, verdict)
+
+
+@once
+def _groups(subject: Subject) -> Ints | None:
+    terms = sorted(subject.terms, key=lambda term: term.kind == "factor")
+    return equal_rows((subject.column(column) for term in terms for column in term.columns), subject.fit.n)
+
+
+def _repeats_verdict(subject: Subject) -> Check:
+    groups, limits = _groups(subject), subject.spec.thresholds
+    found = None if groups is None else lack_of_fit(judged_fit(subject), groups)
+    if found is None or found.df_pure < _ENOUGH_REPEATS:
+        return Check("lack_of_fit", "info", "Not judged: too few rows repeat another's predictors.")
+    evidence = found.outcome.p_value / (level(subject, "linearity") * LACK_OF_FIT_SHARE)
+    status = grade(evidence, found.share, limits.curve, limits.curve_fail)
+    message = (
+        f"The model misses the means of rows with equal predictors, by {percent(found.share)} of the residual variance."
+    )
+    if status == "pass":
+        message = nothing_found(subject, "a misfit to the means of rows with equal predictors")
+    elif subject.clusters is not None or subject.order is not None or local_spread(subject) is not None:
+        status, message = "info", f"{message} Related rows or an uneven spread can fake this, so it is not judged."
+    return noting_outliers(subject, Check("lack_of_fit", status, message, effect=found.share, threshold=limits.curve))
+
+
+@once
+def power_profile(subject: Subject) -> BoxCox | None:
+    return box_cox_profile(subject.fit)
+
+
+def _box_cox(subject: Subject, is_curved: bool) -> Check:
+    """Skew, a funnel and an outlier all move the best power, so it is an alarm only beside a curve."""
+    profile, limit = power_profile(subject), subject.spec.thresholds.power
+    if profile is None:
+        return not_computable("box_cox", "It needs a positive response that varies, and no offset.")
+    (low, high), distance = profile.interval, abs(profile.best - 1)
+    p_value = chi_squared(profile.statistic, 1).p_value
+    message = f"The best power of the response is {profile.best:.2f} (95% interval {low:.2f} to {high:.2f})"
+    verdict = Check("box_cox", "pass", "", None, profile.best, 1, p_value, distance, limit)
+    if p_value >= subject.spec.thresholds.alpha or distance < limit:
+        verdict.message = f"{message}, which gives no reason to transform it."
+    elif is_curved and p_value < level(subject, "linearity"):
+        verdict.status, verdict.message = "warn", f"{message}, so a transformation may straighten the curve."
+    else:
+        verdict.status, verdict.message = "info", f"{message}. That alone is no reason to transform it."
+    return verdict

@@ -1,0 +1,86 @@
+"""Are the errors close enough to normal?"""
+
+import numpy as np
+
+from lmdiag_steps.stats import normality
+from lmdiag_steps.stats.blocks import Floats
+from lmdiag_steps.stats.linear_fit import LinearFit
+from lmdiag_steps.verdicts.check import Check
+from lmdiag_steps.verdicts.grading import amount, grade, level, not_computable, nothing_found, reported
+from lmdiag_steps.verdicts.gross import judged_fit, noting_outliers, unjudged
+from lmdiag_steps.verdicts.predictors import dependence
+from lmdiag_steps.verdicts.subject import Subject
+from lmdiag_steps.verdicts.unevenness import local_spread
+
+
+def checks(subject: Subject) -> list[Check]:
+    fit, verdict = subject.fit, unjudged(subject, "") or judge(subject)
+    ordered = _sorted(fit.whitened_residuals if subject.spec.normality.residuals == "raw" else fit.standardized)
+    if verdict.status == "not_computable" or not normality.varies(ordered):
+        reason = verdict.message if verdict.status == "not_computable" else "The residuals are all equal."
+        return [not_computable(name, reason) for name in ("shapiro_wilk", "anderson_darling")]
+    shapiro = normality.shapiro_wilk(ordered) if len(ordered) in normality.SHAPIRO_WILK_ROWS else None
+    anderson = normality.anderson_darling(ordered) if len(ordered) >= normality.ANDERSON_DARLING_ROWS else None
+    return [
+        reported(verdict, "shapiro_wilk", shapiro, "The Shapiro-Wilk test takes from 3 to 5,000 residuals."),
+        reported(verdict, "anderson_darling", anderson, "The Anderson-Darling test needs at least 8 residuals."),
+    ]
+
+
+def _sorted(values: Floats) -> Floats:
+    ordered = np.sort(values)
+    return ordered[: np.searchsorted(ordered, np.nan)]
+
+
+def judge(subject: Subject) -> Check:
+    """A funnel or an outlier also gives long tails, so the errors are judged with both taken out."""
+    fit, limits, spread = judged_fit(subject), subject.spec.thresholds, local_spread(subject)
+    values = fit.standardized if spread is None else fit.standardized / spread
+    ordered = _sorted(values)
+    if len(ordered) < 4 or not normality.varies(ordered):
+        return Check("shapiro_wilk", "info", "Not judged: there are too few different residuals.")
+    tails = normality.tails(ordered)
+    evidence = _p_value(subject, fit, values, ordered) / level(subject, "normality")
+    status = grade(evidence, tails.gap, limits.tail, limits.tail_fail)
+    if status != "pass":
+        message = _shape(tails, len(ordered), limits.tail) + " This is beyond what the uneven spread explains." * (
+            spread is not None
+        )
+    elif evidence < 1:
+        message = f"The residuals are not exactly normal, but their tails are within {tails.gap:.2f} SD of a normal's."
+    else:
+        message = nothing_found(subject, "a departure from normal errors")
+    return noting_outliers(subject, Check("shapiro_wilk", status, message, effect=tails.gap, threshold=limits.tail))
+
+
+def _p_value(subject: Subject, fit: LinearFit, values: Floats, ordered: Floats) -> float:
+    n, most = len(ordered), normality.SHAPIRO_WILK_ROWS[-1]
+    # With a dummy for each pair, every residual has a mirror image, and the sample is half as large as it looks.
+    share = min(1.25 * fit.df_residual / n, 1.0) if n < 60 else fit.df_residual / n
+    if subject.order is not None or subject.clusters is not None:
+        cubes = np.nan_to_num(values).clip(-3, 3)
+        cubes *= cubes**2 - 3
+        share /= dependence(subject, np.ones(fit.n), cubes - cubes.mean())
+    if n > most:
+        ordered, share = ordered[((np.arange(most) + 0.5) * (n / most)).astype(int)], min(share * n / most, 1.0)
+    return normality.shapiro_wilk(ordered, share).p_value
+
+
+def _shape(tails: normality.Tails, n: int, limit: float) -> str:
+    lower, upper = tails.lower - tails.normal, tails.upper - tails.normal
+    side, reach = ("high", tails.upper) if abs(upper) >= abs(lower) else ("low", tails.lower)
+    if min(lower, upper) > max(limit, tails.gap) / 2:
+        shape = "heavy tails on both sides"
+    elif max(lower, upper) > limit / 2:
+        shape = f"a heavy {'upper' if upper > lower else 'lower'} tail"
+        side, reach = ("high", tails.upper) if upper > lower else ("low", tails.lower)
+    else:
+        shape = (
+            "short tails"
+            if max(lower, upper) < -limit / 2
+            else f"a short {'upper' if side == 'high' else 'lower'} tail"
+        )
+    which = (
+        f"the {side}est 1% lie beyond {amount(reach)} SD" if n >= 100 else f"the {side}est lies {amount(reach)} SD out"
+    )
+    return f"The residuals have {shape}: {which}, against {tails.normal:.1f} for normal errors."

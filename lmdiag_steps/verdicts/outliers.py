@@ -1,0 +1,87 @@
+"""Does a row lie further from the fit than chance, a funnel or a curve explains?"""
+
+import numpy as np
+
+from lmdiag_steps.stats.blocks import Floats, Ints
+from lmdiag_steps.stats.linearity import bend
+from lmdiag_steps.stats.outcome import Outcome
+from lmdiag_steps.stats.outliers import two_sided_p
+from lmdiag_steps.verdicts.check import Check
+from lmdiag_steps.verdicts.curves import curves
+from lmdiag_steps.verdicts.grading import (
+    amount,
+    case_label,
+    count,
+    grade,
+    not_computable,
+    nothing_found,
+    percent,
+    reported,
+    why_unreadable,
+)
+from lmdiag_steps.verdicts.gross import judged_fit, outlier_bar, outlier_evidence, rows_set_aside
+from lmdiag_steps.verdicts.subject import Subject
+from lmdiag_steps.verdicts.unevenness import local_spread
+
+_NAME = "bonferroni_outlier"
+
+
+def checks(subject: Subject) -> list[Check]:
+    fit = subject.fit
+    if reason := why_unreadable(fit):
+        return [not_computable(_NAME, reason)]
+    largest, df = np.nanmax(np.abs(fit.studentized)), fit.df_residual - 1
+    p_value = min(float(two_sided_p(np.array([largest]), df)[0] * np.count_nonzero(fit.hat < 1)), 1.0)
+    return [reported(judge(subject), _NAME, Outcome(float(largest), df, p_value), "")]
+
+
+def discordance(subject: Subject, rows: Ints) -> Floats:
+    """The sizes of the rows' studentized residuals, less what a wider local spread or a curve accounts for."""
+    fit, judged = subject.fit, judged_fit(subject)
+    sizes = np.abs(fit.studentized[rows])
+    if why_unreadable(judged):
+        return sizes
+    if judged is not fit:
+        # Outliers hide each other, so measure those set aside from the fit that has none of them.
+        aside = np.isin(rows, rows_set_aside(subject))
+        errors = np.abs(fit.whiten(fit.y - judged.y)[rows[aside]]) * np.sqrt(fit.one_minus_hat[rows[aside]])
+        sizes[aside] = errors / judged.sigma
+    unexplained = sizes
+    if (spread := local_spread(subject)) is not None:
+        unexplained = sizes / np.maximum(spread[rows], 1)
+    found = [(curve.share, curve.variable) for curve in curves(subject) if curve.variable]
+    if found and (bent := bend(fit, max(found, key=lambda pair: pair[0])[1]())):
+        squares = bent.residuals[rows] ** 2 / np.maximum(bent.one_minus_hat[rows], 1e-8)
+        others = np.maximum(bent.residuals @ bent.residuals - squares, fit.rounding_rss)
+        noise = np.minimum(others / max(fit.df_residual - 2, 1), judged.sigma**2)
+        unexplained = np.minimum(unexplained, np.sqrt(squares / noise))
+    return unexplained
+
+
+def judge(subject: Subject) -> Check:
+    fit = subject.fit
+    bar, sizes = outlier_bar(subject, fit), np.abs(fit.studentized)
+    rows = np.union1d(np.flatnonzero(sizes > bar), rows_set_aside(subject))
+    unexplained = discordance(subject, rows) if len(rows) else np.empty(0)
+    if not (outliers := np.count_nonzero(unexplained > bar)):
+        row = int(np.nanargmax(sizes))
+        far = f"{amount(sizes[row])} SD from the fit"
+        if sizes[row] > bar:
+            message = (
+                f"The furthest, {case_label(subject, row)}, lies {far}, but an uneven spread or a curve explains it."
+            )
+            return Check(_NAME, "info", message, effect=unexplained.max(), threshold=bar, case=subject.case_name(row))
+        message = f"{nothing_found(subject, 'an outlier')} The furthest, {case_label(subject, row)}, lies {far}."
+        return Check(_NAME, "pass", message, effect=sizes[row], threshold=bar)
+    row, size = int(rows[unexplained.argmax()]), float(unexplained.max())
+    aside = rows_set_aside(subject)
+    share = 1 - judged_fit(subject).rss / fit.rss if row in aside else fit.standardized[row] ** 2 / fit.df_residual
+    status = grade(outlier_evidence(subject, fit, size), share, 0, subject.spec.thresholds.outlier_fail)
+    side = "above" if (fit.y[row] - judged_fit(subject).y[row] if row in aside else fit.residuals[row]) > 0 else "below"
+    label = case_label(subject, row)
+    message = f"{label[0].upper()}{label[1:]} lies {amount(size)} SD {side} what the other rows predict"
+    if outliers > 1:
+        message += f"; {count(outliers, 'case')} in all lie beyond {amount(bar)} SD."
+    else:
+        message += f", and holds {percent(fit.standardized[row] ** 2 / fit.df_residual)} of the residual variation."
+    return Check(_NAME, status, message, effect=size, threshold=bar, case=subject.case_name(row))

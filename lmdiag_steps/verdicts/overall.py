@@ -1,0 +1,81 @@
+"""A model's checks taken together. Nothing here imports numpy."""
+
+from collections.abc import Iterable
+from typing import Protocol, TypeVar
+
+from lmdiag_steps.verdicts.check import ALARMS, Status
+
+
+class Judged(Protocol):
+    """A `Check`, or a row of a `checks` table."""
+
+    @property
+    def check(self) -> str: ...
+    @property
+    def status(self) -> str: ...
+    @property
+    def term(self) -> str | None: ...
+    @property
+    def effect(self) -> float | None: ...
+    @property
+    def case(self) -> str | None: ...
+
+
+Row = TypeVar("Row", bound=Judged)
+
+# Causes come before what they can fake. The checks of one line describe one fault, the most specific first.
+_FAULTS = (
+    ("curvature", "reset", "lack_of_fit"),
+    ("box_cox",),
+    ("durbin_watson", "breusch_godfrey"),
+    ("cluster_correlation",),
+    ("breusch_pagan", "ncv_score", "white"),
+    ("shapiro_wilk", "anderson_darling"),
+    ("bonferroni_outlier",),
+    ("single_case",),
+    ("vif",),
+)
+_PLACES = {name: (fault, place) for fault, names in enumerate(_FAULTS) for place, name in enumerate(names)}
+_ABOUT_ONE_ROW = ("bonferroni_outlier", "single_case")
+_ABOUT_THE_DESIGN = ("vif", "condition_index")
+
+
+def worst_status(checks: Iterable[Judged]) -> Status:
+    """`fail`, `warn` or `pass` if any check has it. A model whose residuals could not be checked is no pass."""
+    rows = list(checks)
+    statuses = {row.status for row in rows}
+    if statuses.isdisjoint(ALARMS):
+        statuses = {row.status for row in rows if row.check not in _ABOUT_THE_DESIGN} or statuses
+    ranking: tuple[Status, ...] = ("fail", "warn", "pass", "info")
+    return next((status for status in ranking if status in statuses), "not_computable")
+
+
+def findings(checks: Iterable[Row]) -> list[Row]:
+    """The alarms of one fit, the likely cause first, with one for each fault, or for each term that has it.
+
+    A row that fails leads. One that only warns comes late: the other checks were judged without it, so if they too
+    raise an alarm, it is more likely their symptom.
+    """
+    alarms = [row for row in checks if row.status in ALARMS]
+    outliers = {(row.case, row.status) for row in alarms if row.check == "bonferroni_outlier"}
+    # An outlier that also moves a slope is one finding.
+    alarms = [
+        row
+        for row in alarms
+        if row.check != "single_case" or outliers.isdisjoint({(row.case, row.status), (row.case, "fail")})
+    ]
+    chosen: dict[tuple[int, str | None], Row] = {}
+    for row in sorted(alarms, key=_rank):
+        fault = _place(row)[0]
+        if row.term is not None or not any(seen == fault for seen, _ in chosen):
+            chosen.setdefault((fault, row.term), row)
+    return list(chosen.values())
+
+
+def _place(row: Judged) -> tuple[int, int]:
+    return _PLACES.get(row.check, (len(_FAULTS), 0))
+
+
+def _rank(row: Judged) -> tuple[bool, int, bool, int, float, str]:
+    (fault, place), fails = _place(row), row.status == "fail"
+    return not (fails and row.check in _ABOUT_ONE_ROW), fault, not fails, place, -(row.effect or 0), row.term or ""

@@ -1,0 +1,54 @@
+"""The verdict on a fit in brief, for judging thousands: the steps' own judgements, without what cannot change them."""
+
+from math import nan
+from typing import NamedTuple
+
+import numpy as np
+
+from lmdiag_steps.stats.collinearity import inflation
+from lmdiag_steps.stats.heteroscedasticity import breusch_pagan
+from lmdiag_steps.stats.influence import cooks_distance
+from lmdiag_steps.verdicts import heteroscedasticity, independence, influence, linearity, normality, outliers, vif
+from lmdiag_steps.verdicts.check import Check, Status
+from lmdiag_steps.verdicts.grading import why_unreadable
+from lmdiag_steps.verdicts.gross import unjudged
+from lmdiag_steps.verdicts.overall import findings, worst_status
+from lmdiag_steps.verdicts.subject import Subject
+
+
+class Screening(NamedTuple):
+    status: Status
+    message: str
+    """The lead finding's; empty for a pass."""
+    max_vif: float
+    """The largest squared adjusted GVIF."""
+    max_cooks_d: float
+    breusch_pagan_p: float
+    reset_p: float
+
+
+def screen(subject: Subject) -> Screening:
+    fit, inflated = subject.fit, inflation(subject.fit, subject.terms)
+    squares = inflated.gvif_adjusted**2
+    checks: list[Check] = [
+        vif.verdict(subject, subject.terms[j], *(values[j].item() for values in inflated))
+        for j in np.flatnonzero(squares >= subject.spec.thresholds.vif)
+    ]
+    if single_case := influence.judge(subject):
+        checks.append(single_case)
+    reason, spread, curve = why_unreadable(fit), None, None
+    if not reason:
+        spread, curve = breusch_pagan(fit), linearity.reset_outcome(subject)
+        checks.append(outliers.judge(subject))
+        if not unjudged(subject, ""):
+            checks += [*linearity.alarms(subject), *independence.judge(subject), normality.judge(subject)]
+            checks += heteroscedasticity.judge(subject)
+    found = findings(checks)
+    return Screening(
+        worst_status(found) if found else "not_computable" if reason else "pass",
+        found[0].message if found else reason or "",
+        float(np.fmax.reduce(squares, initial=nan)),
+        float(np.fmax.reduce(cooks_distance(fit), initial=nan)),
+        spread.p_value if spread else nan,
+        curve.p_value if curve else nan,
+    )
