@@ -1,0 +1,152 @@
+"""Fit and diagnose one batch of a grid's specifications."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+
+import numpy as np
+
+from lmdiag_steps.errors import Mistake, each
+from lmdiag_steps.grid.choices import Specification, specifications
+from lmdiag_steps.grid.results import Results
+from lmdiag_steps.grid.samples import Member, Sample, samples
+from lmdiag_steps.grid.selection import Selection, SharedColumns
+from lmdiag_steps.grid.survey import Survey
+from lmdiag_steps.stats.blocks import Floats
+from lmdiag_steps.stats.column_bank import ColumnBank
+from lmdiag_steps.stats.linear_fit import LinearFit
+from lmdiag_steps.stats.reweighting import log_squared_residuals, reweight, with_constant
+from lmdiag_steps.stats.terms import Term
+from lmdiag_steps.steps import memo
+from lmdiag_steps.steps.context import Context, fit_design, response_of
+from lmdiag_steps.steps.inputs import GridInputs
+from lmdiag_steps.steps.output import Output
+from lmdiag_steps.study.model import ModelSpec, VarianceModel
+from lmdiag_steps.verdicts.flags import influence_flags, leverage_flags, outlier_flags
+from lmdiag_steps.verdicts.subject import Subject
+
+_FLAGS = {"outliers": outlier_flags, "high_leverage": leverage_flags, "influential": influence_flags}
+_WORTH_SHARING = 3  # formulas
+_MOST_SHARED_VALUES = 15_000_000  # a bank holds twice this, and each fit up to as much again
+
+
+def run(inputs: GridInputs, out: Output) -> None:
+    context = Context(inputs.model)
+    survey = Survey(context.dataset, context.spec, context.design, inputs.grid)
+    memo.make_room(8 * len(context.design.rows) * len(context.design.names))
+    batch = _Batch(context, inputs, Results(survey, context.design, context.spec))
+    chosen = specifications(inputs.grid, context.spec, inputs.specifications)
+    for sample in samples(context.dataset, context.spec, survey, chosen):
+        batch.fit_sample(sample)
+    out.table("specifications", batch.results.columns(inputs.grid))
+
+
+class _Model:
+    """A design, and the way to fit it. Fits are not kept: on large data there is room for only one."""
+
+    def __init__(self, selection: Selection) -> None:
+        self.selection, self.design = selection, (design := selection.design)
+        self.column: Callable[[int], Floats] = selection.column
+        self.matrix: Callable[[], Floats] = selection.matrix
+        self.fit: Callable[[], LinearFit] = lambda: fit_design(design, selection.matrix(), design.weights)
+
+    def draw_on(self, bank: ColumnBank, columns: list[int]) -> None:
+        self.column = lambda position: bank.x[:, columns[position]]
+        self.matrix = lambda: np.asfortranarray(bank.x[:, columns])
+        self.fit = partial(bank.fit, columns, self.design.has_intercept)
+
+
+class _Batch:
+    def __init__(self, context: Context, inputs: GridInputs, results: Results) -> None:
+        self.context, self.results = context, results
+        self._judged_as: Callable[[str], ModelSpec] = cache(
+            lambda errors: context.spec.model_copy(update={"inference": errors, "focus": inputs.grid.focus})
+        )
+
+    def fit_sample(self, sample: Sample) -> None:
+        for member, model in self._models(sample):
+            by_exclusion: dict[str, list[Specification]] = {}
+            for specification in member.specifications:
+                by_exclusion.setdefault(specification.exclude, []).append(specification)
+            for exclusion, chosen in by_exclusion.items():
+                try:
+                    reduced = model if exclusion == "none" else self._without(exclusion, sample, member, model)
+                except Mistake as mistake:
+                    self._refuse(member, chosen, mistake)
+                else:
+                    self._estimate(member, chosen, reduced, len(model.design.rows) - len(reduced.design.rows))
+
+    def _models(self, sample: Sample) -> Iterator[tuple[Member, _Model]]:
+        shared, waiting = SharedColumns(), []
+        for member in sample.members:
+            try:
+                model = _Model(sample.select(member.recipe))
+            except Mistake as mistake:
+                self._refuse(member, member.specifications, mistake)
+            else:
+                waiting.append((member, model, shared.add(model.selection)))
+        if len(waiting) >= _WORTH_SHARING and len(waiting[0][1].design.rows) * shared.width <= _MOST_SHARED_VALUES:
+            first = waiting[0][1].design
+            bank = ColumnBank(shared.matrix(len(first.rows)), response_of(first), first.weights, first.offset)
+            for _, model, columns in waiting:
+                model.draw_on(bank, columns)
+        # A design keeps the vectors that it was asked for, so each is let go once it is done.
+        del shared
+        while waiting:
+            yield waiting.pop()[:2]
+
+    def _without(self, exclusion: str, sample: Sample, member: Member, model: _Model) -> _Model:
+        flagged = _FLAGS[exclusion](self._subject(model, model.fit(), self.context.spec.inference, ()))
+        if not flagged.any():
+            return model
+        among = np.zeros(model.design.n_rows, bool)
+        among[model.design.rows[~flagged]] = True
+        return _Model(sample.select_among(member.recipe, among))
+
+    def _estimate(self, member: Member, chosen: Sequence[Specification], model: _Model, excluded: int) -> None:
+        fit, reweighted = model.fit(), False
+        for specification in sorted(chosen, key=lambda one: one.estimator == "wls"):
+            errors = specification.estimator
+            if errors == "wls":
+                errors = errors_after_reweighting(self.context.spec.inference)
+                if not reweighted:
+                    log_squares = log_squared_residuals(fit)
+                    if fit.is_perfect or np.isnan(log_squares).all():
+                        reason = "The model fits perfectly, so there is no variance to model."
+                        self.results.refuse(specification, member.recipe.text, reason)
+                        continue
+                    del fit
+                    fit, reweighted = self._reweighted(model, log_squares), True
+            judged = partial(self._subject, model, fit, errors)
+            self.results.add(specification, member.recipe.text, model.selection, judged, excluded)
+            del judged
+
+    def _reweighted(self, model: _Model, log_squares: Floats) -> LinearFit:
+        design = model.design
+        if isinstance(self.context.spec.wls, VarianceModel):
+            weights = reweight(log_squares, design.variance_matrix()[0], design.weights).weights
+        else:
+            weights = reweight(log_squares, with_constant(model.matrix(), design.has_intercept), design.weights).weights
+        return fit_design(design, model.matrix(), weights)
+
+    def _subject(self, model: _Model, fit: LinearFit, errors: str, focus: Sequence[Term]) -> Subject:
+        design = model.design
+        return Subject(
+            fit=fit,
+            spec=self._judged_as(errors),
+            names=model.selection.names,
+            terms=model.selection.terms,
+            column=model.column,
+            case_name=lambda case: self.context.row_name(int(design.rows[case])),
+            focus=focus,
+            order=design.order,
+            clusters=design.clusters,
+        )
+
+    def _refuse(self, member: Member, chosen: Sequence[Specification], mistake: Mistake) -> None:
+        for specification in chosen:
+            self.results.refuse(specification, member.recipe.text, each(mistake)[0].message)
+
+
+def errors_after_reweighting(inference: str) -> str:
+    """Classical errors treat estimated weights as known, and are too small. Weights do not undo dependence."""
+    return "hc3" if inference == "classical" else inference

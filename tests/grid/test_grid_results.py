@@ -1,0 +1,151 @@
+"""What a grid writes for awkward specifications, and what its summary may and may not pool."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+STUDY = """
+figures: none
+datasets:
+  air: {path: DATA/airquality.csv}
+  deaths: {path: DATA/infmort.csv}
+defaults: {wls: false}
+models:
+  ozone: {dataset: air, formula: Ozone ~ Temp + Wind, focus: Temp, figures: summary}
+  plain: {dataset: air, formula: Ozone ~ Temp + Wind, focus: Temp}
+  deaths: {dataset: deaths, formula: log(mortality) ~ region + log(income), focus: region}
+sensitivity:
+  scales:
+    model: ozone
+    vary: {covariates: [Solar.R, Day], response: [Ozone, log(Ozone)], exclude: [none, outliers]}
+  basis: {model: plain, vary: {terms: {Temp: [Temp, log(Temp), "poly(Temp, 2)", Temp + I(Temp^2)]}}}
+  factor: {model: deaths, vary: {estimator: [classical, hc3], subset: {all: null, rest: region != "Africa"}}}
+  repeats: {model: plain, vary: {covariates: [Day], terms: {Day: [Day, log(Day), sqrt(Day)]}}}
+  samples: {model: plain, rows: available, vary: {covariates: [Solar.R]}}
+  one_way: {model: plain, vary: {terms: {Wind: [Day, Wind], Temp: [Temp, Temp * Wind]}, subset: {a: null, b: Day > 3}}}
+  other_way:
+    model: plain
+    vary: {subset: {b: Day > 3, a: null}, terms: {Temp: [Temp, Temp * Wind], Wind: [Day, Wind]}}
+  hopeless: {model: ozone, vary: {subset: {never: Day > 31}}}
+  awkward:
+    model: plain
+    rows: available
+    specifications:
+      - {name: fine}
+      - {subset: Day > 31}
+      - {subset: Month == 5, covariates: factor(Month)}
+      - {response: log(Ozone - 1)}
+      - {formula: Ozone ~ I(2 * Temp) + Temp}
+      - {formula: Ozone ~ Wind}
+      - {covariates: Day, response: Day}
+      - {response: I(2 * Temp), estimator: wls}
+      - {subset: Month == 5 & Day < 4, exclude: high_leverage}
+"""
+
+
+@pytest.fixture(scope="module")
+def folder(make_project):
+    project = make_project().write(STUDY)
+    project.run_here()
+    assert project.mistakes == []
+    return project.results / "sensitivity"
+
+
+@pytest.fixture(scope="module")
+def read(folder):
+    return lambda grid, table="specifications": pd.read_parquet(folder / grid / f"{table}.parquet")
+
+
+def said(read, grid, topic):
+    return " ".join(read(grid, "notes").query("topic == @topic")["message"])
+
+
+def test_scales_share_no_median_and_no_figure(read, folder):
+    table, summary = read("scales"), read("scales", "summary").query("among == 'all'").set_index("scale")
+    assert summary["median"].to_dict() == pytest.approx(table.groupby("response")["estimate"].median().to_dict())
+    assert sorted(path.name for path in folder.glob("scales/*.png")) == ["curve_1.png", "curve_2.png", "shifts.png"]
+    assert not list(folder.glob("basis/*.png"))
+
+
+def test_dropped_rows_stay_out_of_the_significance_share(read):
+    assert (read("scales")["p_value"] < 0.05).all()
+    summary = read("scales", "summary").query("among == 'all'")
+    assert summary[["specifications", "same_sign", "tested", "significant"]].to_numpy().tolist() == [[8, 8, 4, 4]] * 2
+    assert "dropped in 8 specifications" in said(read, "scales", "exclusions")
+
+
+def test_a_shift_is_the_mean_change_between_specifications_that_differ_in_one_choice(read):
+    table = read("scales").query("response == 'Ozone'")
+    shifts = read("scales", "choices").query("scale == 'Ozone'").set_index("choice")
+    axes = ["covariates:Solar.R", "covariates:Day", "exclude"]
+    for axis in axes:
+        ranges = table.groupby([other for other in axes if other != axis])["estimate"].agg(np.ptp)
+        assert shifts.loc[axis, ["shift", "largest_shift"]].tolist() == pytest.approx([ranges.mean(), ranges.max()])
+    assert shifts.loc["exclude", "lowest"] == table.groupby("exclude")["estimate"].mean().idxmin()
+    assert shifts["shift"].is_monotonic_decreasing and len(shifts) == 3
+
+
+def test_a_change_of_sample_is_said(read):
+    assert "Only 111 of the model's 116 rows" in said(read, "scales", "rows")
+    assert "from 111 to 116 rows" in said(read, "samples", "rows")
+    assert not said(read, "factor", "rows")
+
+
+def test_the_focus_is_followed_into_its_new_forms(read):
+    assert read("basis")["term"].tolist() == [
+        "Temp",
+        "log(Temp)",
+        "poly(Temp, 2)1",
+        "poly(Temp, 2)2",
+        "Temp",
+        "I(Temp^2)",
+    ]
+    summary = read("basis", "summary").query("among == 'all'")
+    assert summary["specifications"].tolist() == [1] * 4
+    assert summary.query("term == 'Temp'")["scale"].tolist() == ["Ozone", "Ozone, beside I(Temp^2)"]
+    assert "significant at 0.05 in all 1" in said(read, "basis", "basis")
+
+
+def test_a_factor_has_a_joint_test_and_a_scale_for_each_reference_level(read):
+    table = read("factor")
+    assert table.groupby("specification").size().tolist() == [3, 3, 2, 2]
+    assert [scale.split()[-1] for scale in table["scale"].unique()] == ["Africa", "Americas"]
+    # car::linearHypothesis, plain and with sandwich::vcovHC
+    assert table["joint_p_value"][[0, 3]].tolist() == pytest.approx([1.449264292583e-05, 9.495656501595e-04], rel=1e-9)
+
+
+def test_repeats_count_once(read):
+    assert len(read("repeats")) == 6
+    assert read("repeats", "summary")["specifications"][0] == 4
+    assert "2 repeats" in said(read, "repeats", "repeats")
+
+
+def test_the_order_of_keys_changes_nothing_and_forms_do_not_rewrite_each_other(read, folder):
+    assert read("one_way")["formula"][1] == "Ozone ~ Temp * Wind + Day"
+    for path in (folder / "one_way").iterdir():
+        assert path.read_bytes() == (folder / "other_way" / path.name).read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("number", "reason"),
+    [
+        (2, "No row meets"),
+        (3, "has only the level"),
+        (4, "infinite or undefined"),
+        (5, "earlier columns already determine it"),
+        (6, "no term Temp"),
+        (7, "both the response and a predictor"),
+        (8, "no variance to model"),
+        (9, "No row can be used"),
+    ],
+)
+def test_a_specification_that_cannot_be_fitted_is_a_row_with_its_reason(read, number, reason):
+    (row,) = read("awkward").query("specification == @number").itertuples()
+    assert (row.term, row.status) == ("Temp", "not_computable")
+    assert np.isnan(row.estimate) and reason in row.message
+
+
+def test_a_grid_with_no_estimate_says_so(read):
+    (note,) = read("hopeless", "notes").itertuples()
+    assert note.alarming and "No row meets" in note.message
+    assert read("hopeless", "summary").empty
