@@ -28,6 +28,8 @@ def outliers(by_fitted: Cloud, by_row: Cloud, limit: float, family_limit: float,
 
 
 def leverage(by_row: Cloud, quantiles: tuple[Floats, Floats], limit: float) -> bytes:
+    # In a balanced design every leverage may equal the limit but for rounding.
+    limit *= 1 + 1e-12
     panels = [index_plot(by_row, "By row", limits=[limit]), half_normal_plot(quantiles, by_row, "Half-normal")]
     return figure("Leverage", "Good: no case far above the others, and no jump at the end of the curve.", panels)
 

@@ -8,5 +8,10 @@ from lmdiag_steps.verdicts.leverage import checks
 
 
 def run(context: Context, out: Output) -> None:
-    write_cases(context, out, {"hat": context.fit.hat, "flagged": leverage_flags(context.subject)})
+    flagged = leverage_flags(context.subject)
+    write_cases(context, out, {"hat": context.fit.hat, "flagged": flagged})
     out.checks(checks(context.subject))
+    if context.spec.figures == "all":
+        from lmdiag_steps.steps.figures import cases, sketch
+
+        cases.draw_leverage(sketch.Sketch(context, out), flagged)

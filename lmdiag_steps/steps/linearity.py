@@ -1,11 +1,10 @@
 """Is the response a straight-line function of each term?"""
 
-from lmdiag_steps.stats.box_cox import box_cox_profile
 from lmdiag_steps.stats.partial import PartialResiduals
 from lmdiag_steps.steps.cases import write_cases
 from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.output import Output
-from lmdiag_steps.verdicts.linearity import checks
+from lmdiag_steps.verdicts.linearity import checks, power_profile
 
 
 def run(context: Context, out: Output) -> None:
@@ -16,4 +15,4 @@ def run(context: Context, out: Output) -> None:
     if context.spec.figures == "all":
         from lmdiag_steps.steps.figures import linearity, sketch
 
-        linearity.draw(sketch.Sketch(context, out), partial, box_cox_profile(context.fit))
+        linearity.draw(sketch.Sketch(context, out), partial, power_profile(context.subject))

@@ -5,15 +5,19 @@ from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.output import Output, texts
 from lmdiag_steps.verdicts.vif import checks
 
+_MOST_DIMENSIONS = 50  # the weakest ones; the table would otherwise grow with the square of the coefficients
+
 
 def run(context: Context, out: Output) -> None:
-    fit, design = context.fit, context.design
-    inflated, conditioning = inflation(fit, design.terms), condition_indices(fit)
-    out.table("terms", {"term": texts(term.name for term in design.terms), **inflated._asdict()})
-    proportions = zip(fit.kept, conditioning.proportions.T.copy(), strict=True)
-    by_coefficient = {f"proportion:{design.names[column]}": values for column, values in proportions}
-    out.table("variance_proportions", {"condition_index": conditioning.indices} | by_coefficient)
-    out.checks(checks(context.subject))
+    subject, fit = context.subject, context.fit
+    inflated = inflation(fit, subject.terms)
+    out.table("terms", {"term": texts(term.name for term in subject.terms), **inflated._asdict()})
+    indices, proportions = (values[-_MOST_DIMENSIONS:] for values in condition_indices(fit))
+    shares = {
+        f"proportion:{subject.names[column]}": share for column, share in zip(fit.kept, proportions.T, strict=True)
+    }
+    out.table("variance_proportions", {"condition_index": indices, **shares})
+    out.checks(checks(subject))
     if context.spec.figures == "all":
         from lmdiag_steps.steps.figures import sketch, vif
 

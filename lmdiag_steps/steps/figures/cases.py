@@ -11,6 +11,7 @@ from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.distribution import half_normal_quantiles, in_order
 from lmdiag_steps.stats.sampling import largest
 from lmdiag_steps.steps.figures.sketch import Sketch
+from lmdiag_steps.verdicts.flags import leverage_limit, outlier_limit
 
 _MOST_MARKED = 400  # more would hide the other cases
 
@@ -20,15 +21,15 @@ def draw_outliers(sketch: Sketch, flagged: NDArray[np.bool_]) -> None:
         return
     fit, alpha = sketch.fit, sketch.subject.spec.thresholds.alpha
     tested = np.count_nonzero(~np.isnan(fit.studentized)) or 1
-    limit, family_limit = -stdtrit(fit.df_residual - 1 or np.nan, [alpha / 2, alpha / 2 / tested])
+    limit, family_limit = outlier_limit(sketch.subject), -stdtrit(fit.df_residual - 1 or np.nan, alpha / 2 / tested)
     by_row = sketch.by_row(fit.studentized, "Studentized residual", include=[-limit, limit])
     by_fitted = Cloud(sketch.fitted.axis, by_row.y, by_row.named)
     sketch.save("outliers", plots.outliers(by_fitted, by_row, limit, family_limit, alpha))
     _pairs(sketch, flagged, np.abs(fit.studentized), "outliers")
 
 
-def draw_leverage(sketch: Sketch, flagged: NDArray[np.bool_], limit: float) -> None:
-    hat = sketch.fit.hat
+def draw_leverage(sketch: Sketch, flagged: NDArray[np.bool_]) -> None:
+    hat, limit = sketch.fit.hat, leverage_limit(sketch.subject)
     by_row = sketch.by_row(hat, "Leverage", include=[min(limit, 1)])
     sketch.save("leverage", plots.leverage(by_row, half_normal_quantiles(in_order(hat)), limit))
     _pairs(sketch, flagged, hat, "high-leverage cases")

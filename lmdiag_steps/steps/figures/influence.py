@@ -13,16 +13,18 @@ from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.distribution import half_normal_quantiles, in_order
 from lmdiag_steps.stats.sampling import largest
 from lmdiag_steps.steps.figures.sketch import Sketch, ranked
+from lmdiag_steps.verdicts.flags import influence_limits
 
 _LISTED_CASES = 50
 _LISTED_COEFFICIENTS = 7
 _RANKING_CASES = 500
 
 
-def draw(sketch: Sketch, measures: Mapping[str, Floats], limits: Mapping[str, float]) -> None:
+def draw(sketch: Sketch, measures: Mapping[str, Floats]) -> None:
     if sketch.nothing_to_draw("influence", "Influence"):
         return
     fit, names = sketch.fit, sketch.coefficient_names
+    limits = influence_limits(sketch.subject)._asdict()
     cook = sketch.by_row(measures["cooks_d"], "Cook's distance")
     usual = {"4 / (n − k)": 4 / fit.df_residual, "1": 1.0, "median of F": float(fdtri(fit.k, fit.df_residual, 0.5))}
     png = plots.influence(
@@ -67,7 +69,7 @@ def _every_measure(sketch: Sketch, measures: Mapping[str, Floats], limits: Mappi
         plots.Measure("DFFITS", measures["dffits"][cases], 0, limits["dffits"]),
         plots.Measure("COVRATIO", measures["covratio"][cases], 1, limits["covratio"]),
         plots.Measure("Cook's D", measures["cooks_d"][cases], 0, limits["cooks_d"]),
-        plots.Measure("Leverage", fit.hat[cases], 0, limits["leverage"]),
+        plots.Measure("Leverage", fit.hat[cases], 0, None),
     ]
     names = [sketch.subject.case_name(case) for case in cases.tolist()]
     sketch.save("measures", plots.every_measure(names, columns, fit.n))
