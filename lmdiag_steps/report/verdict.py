@@ -1,15 +1,117 @@
-"""A model's checks, as one status and a few sentences."""
+"""A fit's checks as one status and a few sentences, and the short answers that go with them."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from operator import itemgetter
+from types import SimpleNamespace
 
-Row = Mapping[str, Any]
+from lmdiag_steps.report.assumptions import BY_STEP, JUDGED, fault_of
+from lmdiag_steps.report.cells import STATUS_WORDS, counted, listed
+from lmdiag_steps.report.sections import Row
+from lmdiag_steps.verdicts import overall
+from lmdiag_steps.verdicts.grading import amount
+
+_FEW_DF = 80
+_TOLD_FINDINGS = 4
+_CLEAR_GAIN = 0.9
 
 
-def conclude(checks: Sequence[Row]) -> tuple[str, str]:
-    for status in ("fail", "warn"):
-        if found := [check["message"] for check in checks if check["status"] == status]:
-            return status, " ".join(found[:3])
-    if any(check["status"] == "pass" for check in checks):
-        return "pass", "No problem was detected."
-    return "not_computable", "Nothing could be checked."
+@dataclass(frozen=True)
+class Verdict:
+    status: str
+    headline: str
+    sentences: Sequence[str]
+    faults: Sequence[str]
+    """As noun phrases, the likely cause first."""
+    steps: dict[str, str]
+    """Each step's status."""
+    leading: dict[str, str]
+    """The message of each step's first finding."""
+    is_small: bool
+
+    @property
+    def text(self) -> str:
+        return " ".join([f"{self.headline}.", *self.sentences])
+
+    def word(self, status: str, step: str = "") -> str:
+        """Few rows cannot show that an assumption holds. Collinearity is measured, not inferred."""
+        return "not detected" if status == "pass" and self.is_small and step != "vif" else STATUS_WORDS[status]
+
+
+def conclude(checks: Sequence[Row], summary: Row) -> Verdict:
+    """From the checks and the summary of one fit."""
+    rows = [SimpleNamespace(**check) for check in checks]
+    steps: dict[str, str] = {step: overall.worst_status(row for row in rows if row.step == step) for step in BY_STEP}
+    status, findings = overall.worst_status(rows), overall.findings(rows)
+    is_small = summary["df_residual"] < _FEW_DF
+    by_fault: dict[str, str] = {}
+    for finding in findings:
+        by_fault.setdefault(fault_of(finding.step, finding.check), finding.message)
+    faults = list(by_fault)
+    if faults:
+        headline = faults[0] + (f", and {faults[1]}" if len(faults) == 2 else "")
+        headline += f", and {len(faults) - 1} other problems" * (len(faults) > 2)
+        sentences = list(by_fault.values())[:_TOLD_FINDINGS]
+        if untold := [finding for finding in findings if finding.message not in sentences]:
+            where = dict.fromkeys(BY_STEP[finding.step].title.lower() for finding in untold)
+            sentences.append(f"See also {counted(len(untold), 'more finding')}, under {listed(list(where))}.")
+    elif status == "pass":
+        headline = "no problem detected" + f", but {summary['n']} rows can show only a large one" * is_small
+        sentences = _all_clear(checks, steps)
+    else:
+        status, headline = "not_computable", "the assumptions could not be checked"
+        sentences = [row.message for row in rows if row.status == "not_computable"][:1]
+    leading = {finding.step: finding.message for finding in reversed(findings)}
+    return Verdict(status, headline[0].upper() + headline[1:], sentences, faults, steps, leading, is_small)
+
+
+def _all_clear(checks: Sequence[Row], steps: dict[str, str]) -> list[str]:
+    passed = [about.title.lower() for about in JUDGED if steps[about.step] == "pass"]
+    sentences = [f"The checks of {listed(passed)} raise no alarm."]
+    for step in ("heteroscedasticity", "independence"):
+        if allowed_for := _departure(checks, step):
+            sentences.append(allowed_for["message"])
+        elif steps[step] != "pass":
+            sentences.append(f"{BY_STEP[step].title} is not judged.")
+    return sentences
+
+
+def _departure(checks: Sequence[Row], step: str) -> Row | None:
+    """A step's largest finding, even if the declared standard errors allow for it."""
+    found = [
+        check
+        for check in checks
+        if check["step"] == step and check["status"] != "pass" and None not in (check["effect"], check["threshold"])
+    ]
+    return max(
+        (check for check in found if check["effect"] >= check["threshold"]), key=itemgetter("effect"), default=None
+    )
+
+
+def reweighting_outcome(base: Sequence[Row], reweighted: Sequence[Row]) -> str:
+    """Whether WLS cured the unequal variance, from the two fits' checks. Empty if there was none to cure."""
+    before, after = (_departure(checks, "heteroscedasticity") for checks in (base, reweighted))
+    if before is None or not reweighted:
+        return ""
+    was = f"{amount(before['effect'])}-fold"
+    if after:
+        result = "reduces" if after["effect"] < _CLEAR_GAIN * before["effect"] else "does not cure"
+        still = f"{amount(after['effect'])}-fold"
+        return f"Reweighting {result} the unequal variance: the spread varies {was} before, and still {still} after."
+    left = [c["effect"] for c in reweighted if c["step"] == "heteroscedasticity" and c["status"] == "pass"]
+    if not left:
+        return "Whether reweighting cures the unequal variance could not be checked."
+    return (
+        f"Reweighting removes the alarm about unequal variance: it reduces the change in spread from {was} "
+        f"to {amount(max(left))}-fold."
+    )
+
+
+def what_matters(notes: Sequence[Row], reweighting: str) -> list[str]:
+    """From the robustness step's notes: the alarming ones, or else its leading one."""
+    told = [note for note in notes if note["alarming"]][:2] or notes[:1]
+    return [note["message"] for note in told] + [reweighting] * bool(reweighting)
+
+
+def first_step(remedies: Sequence[Row]) -> Row | None:
+    return next((remedy for remedy in remedies if remedy["recommended"]), remedies[0] if remedies else None)

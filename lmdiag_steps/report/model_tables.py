@@ -1,0 +1,164 @@
+"""The tables of a model's page."""
+
+from collections.abc import Sequence
+
+from lmdiag_steps.report.cells import counted, listed, number, p_statement, p_value
+from lmdiag_steps.report.methods import standard_errors
+from lmdiag_steps.report.model_results import Cases, ModelResults
+from lmdiag_steps.report.sections import Cell, Row, Styled, Table
+
+NAMED_ROWS = 6
+"""Of a set whose removal changes a conclusion."""
+_COEFFICIENTS = 30
+_SCENARIO_TERMS = 12
+STORED_ROWS = 60
+
+_STORED = {
+    "fit/anova": ("Analysis of variance (type II)", "Each term is tested after the others, with classical errors."),
+    "fit/correlations": ("Correlations of the coefficients", "From the classical covariance."),
+    "fit/variance_model": ("The variance model", "The regression of the log squared residuals."),
+    "residuals/summary": ("Five-number summary", ""),
+    "vif/terms": ("Variance inflation by term", "The square of the adjusted GVIF is what meets the threshold."),
+    "vif/variance_proportions": (
+        "Condition indices and variance proportions",
+        "Coefficients with large proportions on the row of a large index overlap with each other.",
+    ),
+    "influence/clusters": ("The most influential clusters", "Each cluster is left out as a whole."),
+}
+STORED_TABLES = tuple(_STORED)
+"""Under a fit's folder. They are shown as they are stored."""
+
+_HEADINGS = {
+    "df": "df",
+    "n": "Rows",
+    "p_value": "p",
+    "f_statistic": "F",
+    "gvif": "GVIF",
+    "gvif_adjusted": "Adjusted GVIF",
+    "q1": "First quartile",
+    "q3": "Third quartile",
+    "cooks_d": "Cook's D",
+}
+_SCENARIOS = {
+    "as_fitted": "As fitted",
+    "hc3": "HC3 errors",
+    "cluster": "Clustered errors",
+    "hac": "Newey-West errors",
+    "wls": "Reweighted (WLS)",
+    "without_outliers": "Without outliers",
+    "without_most_influential": "Without the most influential",
+}
+
+
+def stored_tables(model: ModelResults, folder: str) -> list[Table]:
+    fit, step = folder.split("/")
+    return [
+        as_stored(title, rows, note)
+        for path, (title, note) in _STORED.items()
+        if path.startswith(f"{step}/") and (rows := model.rows(f"{fit}/{path}"))
+    ]
+
+
+def as_stored(title: str, rows: Sequence[Row], note: str = "") -> Table:
+    def cell(column: str, value: Cell) -> Cell:
+        if column.startswith(("correlation:", "proportion:")) and isinstance(value, float):
+            return Styled(f"{value:z.2f}".replace("-", "−"), "number strong" if 0.5 <= abs(value) < 1 else "number")
+        return p_value(value) if column == "p_value" and isinstance(value, float) else value
+
+    headings = [
+        _HEADINGS.get(name) or name.partition(":")[2] or name.replace("_", " ").capitalize() for name in rows[0]
+    ]
+    body = [[cell(*entry) for entry in row.items()] for row in rows[:STORED_ROWS]]
+    cut = f" The first {len(body)} of {len(rows):,} rows." if len(rows) > len(body) else ""
+    return Table(title, headings, body, (note + cut).strip(), folded=True)
+
+
+def fit_tables(model: ModelResults, fit: str) -> list[Table]:
+    """The coefficients, the measures of fit, and the fit's other tables."""
+    if fit == "base":
+        rows, note = model.estimates, f"Tests and intervals use {standard_errors(model.spec, model.sample)}."
+    else:
+        rows, note = model.rows("wls/fit/coefficients"), "These classical errors treat the estimated weights as known."
+    focus = set(model.focus)
+    note += " The focus is in bold." * bool(focus)
+    if len(rows) > _COEFFICIENTS:
+        rows = sorted(rows, key=lambda row: row["term"] not in focus)
+    lines = [_coefficient(row, row["term"] in focus) for row in rows]
+    headings = ["Term", "Estimate", "Std. error", "95% interval", "t", "p"]
+    tables = [Table("", headings, lines[:_COEFFICIENTS], note)]
+    if rest := lines[_COEFFICIENTS:]:
+        tables.append(Table(counted(len(rest), "more coefficient"), headings, rest, folded=True))
+    return [*tables, _measures(model.rows(f"{fit}/fit/summary")[0]), *stored_tables(model, f"{fit}/fit")]
+
+
+def _coefficient(row: Row, is_focus: bool) -> list[Cell]:
+    bold = " strong" * is_focus
+    interval = "–" if row["conf_low"] is None else f"{number(row['conf_low'])} to {number(row['conf_high'])}"
+    return [
+        Styled(row["term"], bold.strip()),
+        Styled("aliased" if row["estimate"] is None else number(row["estimate"], 4), f"number{bold}"),
+        row["std_error"],
+        Styled(interval, "number"),
+        row["statistic"],
+        p_value(row["p_value"]),
+    ]
+
+
+def _measures(summary: Row) -> Table:
+    measures: dict[str, Cell] = {
+        "Residual SD": summary["sigma"],
+        "Residual df": summary["df_residual"],
+        "R²": summary["r_squared"],
+        "Adjusted R²": summary["adj_r_squared"],
+        "F": summary["f_statistic"],
+        "p": p_value(summary["f_p_value"]),
+        "AIC": Styled(number(summary["aic"], 5), "number"),
+        "BIC": Styled(number(summary["bic"], 5), "number"),
+        "Leave-one-out RMSE": summary["loo_rmse"],
+    }
+    return Table("Measures of fit", list(measures), [list(measures.values())], "The F test is classical.", folded=True)
+
+
+def scenarios_table(model: ModelResults) -> Table:
+    rows = model.rows("robustness/scenarios")
+    found = {(row["term"], row["scenario"]): row for row in rows}
+    sizes = {row["scenario"]: row["n"] for row in rows}
+    terms = sorted(dict.fromkeys(row["term"] for row in rows), key=lambda t: (t not in model.focus, t == "(Intercept)"))
+
+    def cell(row: Row | None) -> Cell:
+        if row is None or row["estimate"] is None:
+            return None
+        return Styled(number(row["estimate"]), "number", detail=p_statement(row["p_value"]))
+
+    body: list[list[Cell]] = [[t, *(cell(found.get((t, name))) for name in sizes)] for t in terms[:_SCENARIO_TERMS]]
+    note = "After flagged rows are dropped, p-values are too small."
+    if len(terms) > _SCENARIO_TERMS:
+        note += f" robustness/scenarios.parquet has all {len(terms):,} coefficients."
+    headings = ["Term", *(_SCENARIOS.get(name, name) for name in sizes)]
+    return Table("The estimates in numbers", headings, [*body, ["Rows", *sizes.values()]], note, bool(model.figures))
+
+
+def fragility_table(model: ModelResults) -> Table:
+    def cases(rows: Sequence[int]) -> str:
+        return listed([model.case_names.get(row, "") for row in rows], NAMED_ROWS)
+
+    body: list[list[Cell]] = [
+        [row["term"], row["goal"], row["n_removed"], cases(row["rows"]), row["estimate"], p_value(row["p_value"])]
+        for row in model.rows("robustness/fragility")[:STORED_ROWS]
+        if row["n_removed"]
+    ]
+    return Table("", ["Term", "To change its", "Rows removed", "Which", "Estimate then", "p then"], body)
+
+
+def cases_table(cases: Cases) -> Table:
+    body: list[list[Cell]] = [
+        [
+            Styled(case.name, "strong", detail=f"row {case.row:,}" if cases.id else ""),
+            *(Styled(value, "number") for value in case.values),
+            *(Styled(number(m.value), "number" + " marked" * m.beyond, detail=m.about) for m in case.measures.values()),
+        ]
+        for case in cases.shown
+    ]
+    which = f"The {len(body)} most extreme of {cases.flagged:,} flagged rows. " * (cases.flagged > len(body))
+    note = f"{which}Largest Cook's distance first. A value in bold on a tint is past its cut-off."
+    return Table("", [cases.id or "Row", *cases.columns, *(cases.shown[0].measures if body else ())], body, note)

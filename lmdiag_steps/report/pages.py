@@ -1,0 +1,48 @@
+"""The templates, and what they may call."""
+
+from base64 import b64encode
+from functools import cache
+from typing import Any, NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from lmdiag_steps.report import cells
+from lmdiag_steps.report.sections import Styled, Table
+
+
+class Figure(NamedTuple):
+    title: str
+    source: str
+    width: int
+    height: int
+
+
+def embedded(title: str, png: bytes) -> Figure:
+    source = Markup(f"data:image/png;base64,{b64encode(png).decode()}")
+    return Figure(title, source, int.from_bytes(png[16:20]), int.from_bytes(png[20:24]))
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(values)
+
+
+def _laid_out(table: Table) -> tuple[list[tuple[str, bool]], list[list[Styled]]]:
+    """The headings, each with whether it stands over numbers, and the rows."""
+    rows = [list(map(cells.styled, row)) for row in table.rows]
+    return [(name, all("number" in row[i].style for row in rows)) for i, name in enumerate(table.columns)], rows
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {"number": cells.number, "counted": cells.counted, "laid_out": _laid_out}
+    environment.globals |= {"STATUS_WORDS": cells.STATUS_WORDS, "BADNESS": cells.BADNESS}
+    return environment
