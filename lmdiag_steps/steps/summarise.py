@@ -25,7 +25,7 @@ def _typed(kind: pa.DataType, names: str) -> dict[str, pa.DataType]:
 _COLUMNS = {
     "checks": _typed(pa.string(), "model fit step check term")
     | _typed(pa.float64(), "statistic df p_value effect threshold")
-    | _typed(pa.string(), "status message"),
+    | _typed(pa.string(), "status message suspect case"),
     "coefficients": _typed(pa.string(), "model fit term")
     | _typed(pa.float64(), "estimate std_error statistic p_value conf_low conf_high")
     | _typed(pa.float64(), "std_error_hc3 std_error_cluster std_error_hac"),
