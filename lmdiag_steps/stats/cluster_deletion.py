@@ -48,4 +48,4 @@ def _solve(fit: LinearFit, rows: Ints, loadings: Floats) -> Floats:
         q = fit.q[rows[:, block]]
         rest -= q.mT @ q
         sides[..., :1] += q.mT @ fit.whitened_residuals[rows[:, block], None]
-    return np.linalg.solve(rest, sides)
+    return np.asarray(np.linalg.solve(rest, sides), float)

@@ -5,7 +5,7 @@ import numpy as np
 from lmdiag_steps.data.columns import Factor
 from lmdiag_steps.data.values import take
 from lmdiag_steps.stats import influence
-from lmdiag_steps.stats.blocks import Floats, Ints
+from lmdiag_steps.stats.blocks import Ints
 from lmdiag_steps.stats.cluster_deletion import delete_clusters
 from lmdiag_steps.steps.cases import write_cases
 from lmdiag_steps.steps.context import Context
@@ -21,13 +21,13 @@ def run(context: Context, out: Output) -> None:
         "dffits": influence.dffits(fit),
         "covratio": influence.covratio(fit),
         "sigma_without": fit.sigma_without,
-        "flagged": influence_flags(subject),
     }
+    flagged = influence_flags(subject)
     kept = [subject.names[column] for column in fit.kept]
     focus = fit.positions(tuple(column for term in subject.focus for column in term.columns))
 
-    def block(rows: slice) -> dict[str, Floats]:
-        columns = {name: values[rows] for name, values in measures.items()}
+    def block(rows: slice) -> Columns:
+        columns = {name: values[rows] for name, values in measures.items()} | {"flagged": flagged[rows]}
         scaled = dict(zip(kept, influence.dfbetas(fit, rows=rows).T, strict=True))
         undefined = np.full(len(columns["cooks_d"]), np.nan)
         columns |= {f"dfbetas:{name}": scaled.get(name, undefined) for name in subject.names}
