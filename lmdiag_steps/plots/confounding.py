@@ -60,5 +60,5 @@ def _panel(one: Contours) -> Panel:
         panel.points(with_focus, with_response, style.DATA, radius=4.4, opacity=1, shape="diamond")
         adjusted = [f"{n}×: {text.number(exposure.adjusted(bound).estimate)}" for n, bound in one.bounds.items()]
         panel.labels(with_focus, with_response, adjusted, style.DATA)
-    panel.labels(*np.transpose(places), names, style.MUTED)
+    panel.labels([x for x, _ in places], [y for _, y in places], names, style.MUTED)
     return panel

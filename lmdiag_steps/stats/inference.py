@@ -1,4 +1,7 @@
-"""Standard errors of each kind, and the t tests and intervals that follow from them."""
+"""Standard errors of each kind, and the t tests and intervals that follow from them.
+
+A fit with rows set aside gets those of a new fit to the other rows.
+"""
 
 from typing import NamedTuple
 
@@ -8,6 +11,9 @@ from scipy import special
 from lmdiag_steps.stats import sandwich
 from lmdiag_steps.stats.blocks import Floats, Ints
 from lmdiag_steps.stats.linear_fit import LinearFit
+from lmdiag_steps.stats.reduced_fit import ReducedFit
+
+_ROUNDING = 1e-6  # of the classical error
 
 
 class Estimates(NamedTuple):
@@ -30,31 +36,46 @@ def covariance(fit: LinearFit, kind: str, order: Ints | None = None, clusters: I
     if kind == "cluster":
         assert clusters is not None
         return sandwich.cluster_covariance(fit, clusters)
-    return fit.sigma**2 * (fit.r_inverse @ fit.r_inverse.T)
+    return fit.sigma**2 * (sandwich.bread(fit) @ fit.r_inverse.T)
 
 
 def standard_errors(fit: LinearFit, kind: str, order: Ints | None = None, clusters: Ints | None = None) -> Floats:
-    if kind == "classical":
+    if kind == "classical" and not isinstance(fit, ReducedFit):
         return fit.sigma * fit.unscaled_errors
     return np.sqrt(np.maximum(np.diagonal(covariance(fit, kind, order, clusters)), 0))
 
 
 def degrees_of_freedom(fit: LinearFit, kind: str, clusters: Ints | None = None) -> int:
     if kind == "cluster" and clusters is not None:
-        return int(np.count_nonzero(np.bincount(clusters))) - 1
+        return sandwich.cluster_count(fit, clusters) - 1
     return fit.df_residual
 
 
 def estimates(
     fit: LinearFit, kind: str = "classical", order: Ints | None = None, clusters: Ints | None = None
 ) -> Estimates:
-    """Two-sided t tests and 95% intervals. A perfect fit has no tests: its errors are only rounding."""
+    """An error that is only rounding gives no test: in a perfect fit, or for a dummy that is one whole cluster."""
     errors = standard_errors(fit, kind, order, clusters)
-    df = degrees_of_freedom(fit, kind, clusters) or np.nan
-    statistic = fit.coefficients / np.where((errors == 0) | fit.is_perfect, np.nan, errors)
-    margin = special.stdtrit(df, 0.975) * errors
-    p_value = 2 * special.stdtr(df, -np.abs(statistic))
-    return Estimates(fit.coefficients, errors, statistic, p_value, fit.coefficients - margin, fit.coefficients + margin)
+    errors[errors < _ROUNDING * fit.sigma * fit.unscaled_errors] = np.nan
+    return t_tests(estimable(fit), errors, degrees_of_freedom(fit, kind, clusters), testable=not fit.is_perfect)
+
+
+def estimable(fit: LinearFit) -> Floats:
+    """The coefficients, with NaN for each that only rows set aside could determine."""
+    if not isinstance(fit, ReducedFit) or not (lost := fit.df_residual - (fit.n - len(fit.left_out) - fit.k)):
+        return fit.coefficients
+    coefficients = fit.coefficients.copy()
+    coefficients[sandwich.resting_on(fit, np.linalg.svd(fit.q[fit.left_out], full_matrices=False)[2][:lost])] = np.nan
+    return coefficients
+
+
+def t_tests(estimate: Floats, errors: Floats, df: int, testable: bool = True) -> Estimates:
+    """Two-sided tests and 95% intervals."""
+    errors = np.where(np.isnan(estimate), np.nan, errors)
+    statistic = estimate / np.where((errors > 0) & testable, errors, np.nan)
+    margin = special.stdtrit(df or np.nan, 0.975) * errors
+    p_value = 2 * special.stdtr(df or np.nan, -np.abs(statistic))
+    return Estimates(estimate, errors, statistic, p_value, estimate - margin, estimate + margin)
 
 
 def correlations(fit: LinearFit) -> Floats:

@@ -1,0 +1,126 @@
+"""What should I do? A next step for each finding, tried on the data where it is a change to the model."""
+
+from collections.abc import Callable, Iterator, Sequence
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+import yaml
+
+from lmdiag_steps.report.cells import listed
+from lmdiag_steps.steps.advice import collinearity, errors, shape, words
+from lmdiag_steps.steps.advice.trials import JUDGES, SEVERITY, Bench, Findings, Remedy, Situation, Trial, worst_first
+from lmdiag_steps.steps.context import Context
+from lmdiag_steps.steps.output import Output, texts
+from lmdiag_steps.verdicts.check import Check
+
+Source = Callable[[Situation], Iterator[Remedy]]
+
+_CURES: tuple[Source, ...] = (shape.curves, errors.standard_errors, shape.powers, errors.weights)
+"""Of remedies that do equally well, the earlier is preferred: it changes less of what the coefficients mean."""
+_LONGEST_PLAN = 5
+_CLEARLY_BETTER = 6  # in BIC
+_ALTERNATIVES = 2  # for each step
+
+
+class Row(NamedTuple):
+    step: str
+    advice: str
+    term: str | None = None
+    yaml: str | None = None
+    outcome: str | None = None
+    recommended: bool = False
+
+
+def run(context: Context, out: Output) -> None:
+    findings = _findings(context)
+    rows = list(_advise(Bench(context, findings))) if findings else []
+    rows.sort(key=lambda row: not row.recommended)
+    leads = [next((c for c in findings[row.step] if c.term == row.term), findings[row.step][0]) for row in rows]
+    out.table(
+        "remedies",
+        {
+            "step": texts(row.step for row in rows),
+            "check": texts(check.check for check in leads),
+            "term": texts(row.term or check.term for row, check in zip(rows, leads, strict=True)),
+            **{name: texts(getattr(row, name) for row in rows) for name in ("advice", "yaml", "outcome")},
+            "recommended": np.array([row.recommended for row in rows], bool),
+        },
+    )
+
+
+def _findings(context: Context) -> Findings:
+    found = {}
+    for step in JUDGES:
+        rows = context.read(f"base/{step}/checks", ["check", "status", "message", "term", "effect", "case"]).to_pylist()
+        found[step] = worst_first([Check(**row) for row in rows if row["status"] in SEVERITY])
+    return {step: checks for step, checks in found.items() if checks}
+
+
+def _try_all(bench: Bench, before: Trial, sources: Sequence[Source]) -> list[Trial]:
+    """Best first."""
+    situation, trials = bench.situation(before), list[Trial]()
+    for remedy in (remedy for source in sources for remedy in source(situation)):
+        cleared = (t for t in trials if t.remedies[-1].step == remedy.step and remedy.step not in t.findings)
+        if not (remedy.last_resort and any(cleared)) and (trial := bench.attempt(before, remedy)):
+            trials.append(trial)
+    # On few rows a poor curve may pass the checks too.
+    curves = [trial for trial in trials if trial.remedies[-1].step == "linearity" and not trial.remedies[-1].is_power]
+    beaten = [a for a in curves if any(b.badness <= a.badness and b.bic < a.bic - _CLEARLY_BETTER for b in curves)]
+    return sorted((trial for trial in trials if trial not in beaten), key=lambda trial: trial.badness)
+
+
+def _plan(bench: Bench, first_moves: Sequence[Trial]) -> Trial:
+    """Add the best remedy for what remains, as long as one helps."""
+    plan, moves = bench.start, first_moves
+    while best := _best(plan, moves):
+        plan = best
+        moves = _try_all(bench, plan, _CURES) if plan.findings and len(plan.remedies) < _LONGEST_PLAN else []
+    return plan
+
+
+def _best(plan: Trial, moves: Sequence[Trial]) -> Trial | None:
+    """Without a curve, a change of scale is too high a price while anything else helps."""
+    helpful = [move for move in moves if move.improves_on(plan)]
+    if "linearity" in plan.findings:
+        return next(iter(helpful), None)
+    same_scale = [move for move in helpful if not move.remedies[-1].is_power]
+    return next(iter(same_scale or ([] if plan.remedies else helpful)), None)
+
+
+def _advise(bench: Bench) -> Iterator[Row]:
+    start = bench.start
+    trials = _try_all(bench, start, _CURES)
+    plan = _plan(bench, trials)
+    if plan.remedies:
+        yield _row(bench, plan)._replace(recommended=True)
+    if "vif" in start.findings and "vif" in plan.findings:
+        trials += _try_all(bench, start, [collinearity.choices])
+    for step in start.findings:
+        own = [trial for trial in trials if trial.remedies[0].step == step]
+        helpful = [trial for trial in own if trial.improves_on(start) and trial.remedies != plan.remedies[:1]]
+        failed = [trial for trial in own if not trial.improves_on(start)]
+        if step in plan.findings:
+            names = listed([trial.remedies[0].name for trial in failed])
+            advice = words.by_hand(step, plan.findings[step][0])
+            yield Row(step, advice, outcome=f"Tried in vain: {names}." if names else None, recommended=True)
+        elif step != plan.remedies[0].step and not helpful:
+            yield Row(step, words.covered(step))
+        for place, trial in enumerate(helpful):
+            if place < _ALTERNATIVES or trial.remedies[0].expected:
+                yield _row(bench, trial)
+        for trial in failed:
+            if trial.remedies[0].expected and trial.worse_than(start):
+                yield _row(bench, trial)._replace(advice=f"Do not model {trial.remedies[0].name}.", yaml=None)
+
+
+def _row(bench: Bench, trial: Trial) -> Row:
+    first, sample_size = trial.remedies[0], bench.sample_size if bench.is_sampled(trial.changes) else None
+    lines = "".join(_yaml(key, value) for key, value in trial.changes.items()).rstrip()
+    outcome = words.outcome(bench.start, trial, sample_size)
+    return Row(first.step, words.in_turn(trial.remedies), first.term, lines, outcome)
+
+
+def _yaml(key: str, value: str | list[str]) -> str:
+    inline = None if isinstance(value, list) else False
+    return yaml.safe_dump({key: value}, allow_unicode=True, default_flow_style=inline, width=inf)

@@ -1,0 +1,97 @@
+"""Remedies for errors that are correlated or differ in spread."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from lmdiag_steps.data.columns import Factor, Numbers
+from lmdiag_steps.language.nodes import quote_name, quote_text
+from lmdiag_steps.stats.blocks import Floats
+from lmdiag_steps.stats.reweighting import log_squared_residuals
+from lmdiag_steps.stats.sandwich import FEW_CLUSTERS
+from lmdiag_steps.stats.selection import forward_selection
+from lmdiag_steps.stats.terms import Term
+from lmdiag_steps.steps.advice.formulas import centred, rounded
+from lmdiag_steps.steps.advice.trials import Remedy, Situation
+
+_MOST_LEVELS = 8
+_TERMS_LOOKED_AT = 3
+_MOST_FACTORS = 4  # in the expression of the weights
+_STAY = "They change no estimate."
+
+
+def standard_errors(situation: Situation) -> Iterator[Remedy]:
+    subject, findings, design = situation.subject, situation.findings, situation.declared
+    if "independence" in findings and design.clusters is not None and subject.spec.inference != "cluster":
+        advice = f"Rest the conclusions on cluster-robust errors, which allow any correlation within a cluster. {_STAY}"
+        if (count := int(design.clusters.max()) + 1) < FEW_CLUSTERS:
+            advice += f" With only {count} clusters, they tend to be too small."
+        yield Remedy("independence", "cluster-robust errors", advice, {"inference": "cluster"})
+    if "independence" in findings and design.order is not None and subject.spec.inference in ("classical", "hc3"):
+        advice = (
+            f"Rest the conclusions on Newey-West errors, which allow for correlation between nearby rows. {_STAY} "
+            "If the correlation is strong or the series short, they are still too small."
+        )
+        yield Remedy("independence", "Newey-West errors", advice, {"inference": "hac"})
+    if "heteroscedasticity" in findings and subject.spec.inference == "classical":
+        advice = f"Rest the conclusions on HC3 errors, which hold when the spread varies. {_STAY}"
+        yield Remedy("heteroscedasticity", "HC3 errors", advice, {"inference": "hc3"})
+
+
+class _Shape(NamedTuple):
+    """Something that the log of the variance may be proportional to."""
+
+    values: Floats
+    term: str
+    expression: str
+    is_log: bool = False
+    """Then the values are the log of `expression`."""
+
+    def factor(self, slope: float) -> str:
+        """Of the weights."""
+        if self.is_log:
+            return f"{self.expression}^({rounded(-slope)})"
+        return f"exp({rounded(-slope)} * {self.expression})"
+
+
+def weights(situation: Situation) -> Iterator[Remedy]:
+    if "heteroscedasticity" not in situation.findings:
+        return
+    subject = situation.subject
+    target = log_squared_residuals(subject.fit)
+    if np.isnan(target).all():
+        return
+    target -= np.nanmean(target)
+    target = np.nan_to_num(target, copy=False)
+    main = [term for term in subject.terms if term.kind != "interaction" and len(term.columns) < _MOST_LEVELS]
+    inner = np.abs(target @ subject.fit.q)
+    main.sort(key=lambda term: -inner[subject.fit.positions(term.columns)].max(initial=0))
+    shapes = [shape for term in main[:_TERMS_LOOKED_AT] for shape in _shapes(situation, term)]
+    chosen = forward_selection([shape.values for shape in shapes], target, _MOST_FACTORS)
+    if not chosen:
+        return
+    declared = [] if subject.spec.weights is None else [f"({subject.spec.weights})"]
+    expression = " * ".join([*declared, *(shapes[j].factor(slope) for j, slope in chosen.items())])
+    terms = " and ".join(dict.fromkeys(shapes[j].term for j in chosen))
+    advice = (
+        f"Weight the rows by a precision that follows {terms}, which makes the estimates more precise. "
+        "These weights are estimated from the residuals, so with few rows use HC3 errors as well."
+    )
+    yield Remedy("heteroscedasticity", f"weights that follow {terms}", advice, {"weights": expression})
+
+
+def _shapes(situation: Situation, term: Term) -> Iterator[_Shape]:
+    name = quote_name(term.sources[0]) if term.kind == "basis" else term.name
+    column = situation.design.variable(name)
+    if isinstance(column, Factor):
+        for code, level in enumerate(column.levels):
+            condition = f"({name} == {level if column.logical else quote_text(level)})"
+            yield _Shape((column.codes == code).astype(float), name, condition)
+        return
+    whole, values = situation.declared.variable(name), column.values
+    expression = centred(name, values)
+    yield _Shape(values, name, expression)
+    if isinstance(whole, Numbers) and 0 < 2 * whole.values.min() < whole.values.max():
+        yield _Shape(np.log(values), name, name, is_log=True)
+    yield _Shape((values - values.mean()) ** 2, name, f"{expression}^2")

@@ -1,0 +1,146 @@
+"""Remedies that change the mean's shape: curves, interactions and powers of the response."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from lmdiag_steps.data.columns import Numbers
+from lmdiag_steps.language.formula import add_terms, replace_response, replace_variable
+from lmdiag_steps.language.nodes import quote_name
+from lmdiag_steps.stats.blocks import Floats
+from lmdiag_steps.stats.box_cox import box_cox_profile
+from lmdiag_steps.stats.columns import standardized
+from lmdiag_steps.stats.linearity import partial_correlations
+from lmdiag_steps.stats.terms import Term
+from lmdiag_steps.steps.advice.formulas import centred, swap_terms
+from lmdiag_steps.steps.advice.trials import SHAPED_BY_A_POWER, Remedy, Situation
+
+_MOST_INTERACTING = 12  # columns
+_CLEAR_T = 3
+_FAR_FROM_ZERO = 30  # standard deviations
+_POWERS = {
+    0.0: ("log({})", "the log of {}", "relative changes, in the geometric mean"),
+    1 / 2: ("sqrt({})", "the square root of {}", "changes in the square root"),
+    1 / 3: ("I({}^(1/3))", "the cube root of {}", "changes in the cube root"),
+    -1.0: ("I(1/{})", "the reciprocal of {}", "changes in the reciprocal, so their signs reverse"),
+    1.0: ("{}", "{} as it is", "changes in its own units"),
+    2.0: ("I({}^2)", "the square of {}", "changes in the square"),
+}
+"""The response, its name and what the coefficients then describe. Those that are easiest to read come first."""
+_LOG_OF_COUNTS = ("log1p({})", "the log of {} + 1", "changes in that log, which depend on the units")
+
+
+def curves(situation: Situation) -> Iterator[Remedy]:
+    if "linearity" not in situation.findings:
+        return
+    if (variable := _most_curved(situation)) is not None:
+        yield from _bends(situation, variable)
+    yield from _interaction(situation)
+
+
+def _values(situation: Situation, variable: str) -> Floats | None:
+    column = situation.design.variable(variable)
+    return column.values if isinstance(column, Numbers) else None
+
+
+def _own_terms(situation: Situation) -> dict[str, list[Term]]:
+    """The numeric main effects by their variable: a column, if it has a basis or several terms."""
+    by_sources: dict[tuple[str, ...], list[Term]] = {}
+    for term in situation.design.terms:
+        if term.kind in ("numeric", "basis"):
+            by_sources.setdefault(term.sources, []).append(term)
+    own = {}
+    for sources, terms in by_sources.items():
+        if len(sources) == 1 and (len(terms) > 1 or terms[0].kind == "basis"):
+            own[quote_name(sources[0])] = terms
+        else:
+            own |= {term.name: [term] for term in terms if term.kind == "numeric"}
+    return own
+
+
+def _most_curved(situation: Situation) -> str | None:
+    own, named = _own_terms(situation), {check.term for check in situation.findings["linearity"]}
+    accused = [variable for variable, terms in own.items() if any(term.name in named for term in terms)]
+    scores = {}
+    for variable in accused or own:
+        if (values := _values(situation, variable)) is not None:
+            z = standardized(values)[0]
+            square = z * z
+            found = partial_correlations(situation.subject.fit, np.array([square, square * z, square * square]))
+            scores[variable] = np.nan_to_num(np.abs(found)).max()
+    return max((variable for variable in scores if scores[variable]), key=scores.__getitem__, default=None)
+
+
+def _bends(situation: Situation, variable: str) -> Iterator[Remedy]:
+    design, terms, values = situation.design, _own_terms(situation)[variable], _values(situation, variable)
+    assert values is not None
+    is_straight, term = [term.name for term in terms] == [variable], terms[0].name
+
+    def remedy(name: str, advice: str, formula: str, last_resort: bool = False) -> Remedy:
+        return Remedy("linearity", f"{name} of {variable}", advice, {"formula": formula}, term, last_resort)
+
+    if is_straight:
+        # The square of a variable far from 0, such as a year, is all but the variable itself.
+        base = centred(variable, values) if abs(values.mean()) > _FAR_FROM_ZERO * values.std() else variable
+        advice = f"Add the square of {variable}, so that its slope can change."
+        yield remedy("a square", advice, add_terms(situation.subject.spec.formula, [f"I({base}^2)"]))
+        whole = situation.declared.variable(variable)
+        if variable == quote_name(terms[0].sources[0]) and isinstance(whole, Numbers) and whole.values.min() > 0:
+            advice = f"Take the log of {variable}. Its coefficient then describes relative changes in {variable}."
+            yield remedy("the log", advice, replace_variable(design.formula, variable, f"log({variable})"))
+    distinct, columns = len(np.unique(values)), sum(len(term.columns) for term in terms)
+    for df in (df for df in (4, 7) if columns < df < distinct and df <= len(values) / 4):
+        spline = f"ns({variable}, df = {df})"
+        formula = (
+            replace_variable(design.formula, term, spline) if len(terms) == 1 else swap_terms(design, terms, [spline])
+        )
+        advice = f"Give {variable} a natural spline. Its coefficients mean little one by one: read the fitted curve."
+        yield remedy(f"a spline with {df} df", advice, formula, last_resort=True)
+    if is_straight and 3 < distinct <= min(7, len(values) / 3):
+        advice = f"Treat the {distinct} values of {variable} as levels, each with its own mean."
+        yield remedy("a factor", advice, replace_variable(design.formula, variable, f"factor({variable})"), True)
+
+
+def _interaction(situation: Situation) -> Iterator[Remedy]:
+    subject, fit = situation.subject, situation.subject.fit
+    main = [(term, column) for term in subject.terms if term.kind != "interaction" for column in term.columns]
+    main = sorted(main, key=lambda pair: len(pair[0].columns))[:_MOST_INTERACTING]
+    columns = [(term, standardized(subject.column(column))[0]) for term, column in main]
+    best, strongest = None, _CLEAR_T / (fit.df_residual + _CLEAR_T**2) ** 0.5
+    for (first, x), (second, z) in combinations(columns, 2):
+        if first.sources != second.sources and (size := abs(partial_correlations(fit, (x * z)[None])[0])) > strongest:
+            best, strongest = (first.name, second.name), size
+    if best:
+        term, advice = ":".join(best), "Let the effect of {} depend on {}, with an interaction.".format(*best)
+        changes = {"formula": add_terms(subject.spec.formula, [term])}
+        yield Remedy("linearity", f"the interaction {term}", advice, changes, last_resort=True)
+
+
+def powers(situation: Situation) -> Iterator[Remedy]:
+    """The two usual powers nearest to Box and Cox's, and the log if it is on the way."""
+    step = next((s for s in SHAPED_BY_A_POWER if s in situation.findings), None)
+    declared, fit = situation.declared, situation.subject.fit
+    if step is None or fit.offset is not None or situation.design.response != declared.response:
+        return
+    forms = {form.format(quote_name(declared.sources[0])): power for power, (form, *_) in _POWERS.items()}
+    name, current = quote_name(declared.sources[0]), forms.get(declared.response)
+    whole, values = declared.variable(name), _values(situation, name)
+    if current is None or values is None or not isinstance(whole, Numbers) or whole.values.min() < 0:
+        return
+    if not ((values > values.min()) & (values < values.max())).any():
+        return
+    options = [_POWERS[1 / 2], _LOG_OF_COUNTS] if current == 1 else []
+    if whole.values.min() > 0:
+        profile = box_cox_profile(replace(fit, y=values))
+        if profile is None or (current == 1 and profile.interval[0] <= current <= profile.interval[1]):
+            return
+        nearest = sorted(_POWERS, key=lambda power: abs(power - profile.best))[:2]
+        wanted = [*nearest, 0.0] if profile.best < 1 / 2 else nearest
+        options = [_POWERS[power] for power in _POWERS if power in wanted and power != current]
+    for form, words, meaning in options:
+        what = words.format(name)
+        changes = {"formula": replace_response(situation.subject.spec.formula, form.format(name))}
+        advice = f"Model {what}. This changes what the coefficients mean: they describe {meaning}."
+        yield Remedy(step, what, advice, changes, is_power=True, expected=form.startswith("log("))

@@ -1,0 +1,218 @@
+"""Trying a change to a model: build it, fit it and judge it as the steps would."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import log, nan
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lmdiag_steps.data.columns import Column, Dataset
+from lmdiag_steps.data.design import Design, build_design
+from lmdiag_steps.data.values import take
+from lmdiag_steps.errors import Mistake
+from lmdiag_steps.stats.blocks import Ints
+from lmdiag_steps.stats.linear_fit import LinearFit
+from lmdiag_steps.steps.context import Context, fit_design
+from lmdiag_steps.verdicts import (
+    heteroscedasticity,
+    independence,
+    influence,
+    linearity,
+    normality,
+    outliers,
+    overall,
+    vif,
+)
+from lmdiag_steps.verdicts.check import Check
+from lmdiag_steps.verdicts.grading import why_unreadable
+from lmdiag_steps.verdicts.gross import unjudged
+from lmdiag_steps.verdicts.subject import Subject
+
+_OF_THE_ERRORS: dict[str, Callable[[Subject], Sequence[Check]]] = {
+    "linearity": linearity.alarms,
+    "independence": independence.judge,
+    "heteroscedasticity": heteroscedasticity.judge,
+    "normality": lambda subject: [normality.judge(subject)],
+}
+JUDGES: dict[str, Callable[[Subject], Sequence[Check]]] = {
+    **_OF_THE_ERRORS,
+    "outliers": lambda subject: [] if why_unreadable(subject.fit) else [outliers.judge(subject)],
+    "influence": lambda subject: [*filter(None, [influence.judge(subject)])],
+    "vif": vif.checks,
+}
+"""The steps that can raise an alarm, causes before what they can fake, with their judgements."""
+_EXCUSED_BY = {"inference": ("independence", "heteroscedasticity"), "focus": ("vif",)}
+"""These keys leave the fit as it is, and can only excuse findings of these steps."""
+SHAPED_BY_A_POWER = ("linearity", "heteroscedasticity", "normality")
+SEVERITY = {"warn": 1, "fail": 2}
+_LEAST_DF = 4  # with fewer, findings vanish because nothing can be detected
+_MOST_ROWS = 50_000
+_MOST_VALUES = 4_000_000
+_ROWS_A_COLUMN = 10
+_RUN = 100  # neighbouring rows are sampled together, which keeps their correlation
+
+Changes = Mapping[str, Any]
+"""Keys of a model's block, with their new values."""
+Findings = dict[str, list[Check]]
+"""By step, the checks that warn or fail, worst first. A step without any has no entry."""
+
+
+def is_refit(changes: Changes) -> bool:
+    return not changes.keys() <= _EXCUSED_BY.keys()
+
+
+def worst_first(checks: Sequence[Check]) -> list[Check]:
+    """One alarm for each fault. Box-Cox only ever seconds a curve."""
+    faults = overall.findings(check for check in checks if check.check != "box_cox")
+    return sorted(faults, key=lambda check: -SEVERITY[check.status])
+
+
+def _severity(checks: Sequence[Check] | None) -> int:
+    return SEVERITY[checks[0].status] if checks else 0
+
+
+def badness(checks: Sequence[Check] | None) -> float:
+    """Of one step. Fewer findings count as progress, as when one of two curves is mended."""
+    return _severity(checks) + len(checks) / (len(checks) + 3) if checks else 0
+
+
+class Remedy(NamedTuple):
+    step: str
+    """Whose findings it is for."""
+    name: str
+    """A noun phrase: `a square of Wind`."""
+    advice: str
+    changes: Changes
+    term: str | None = None
+    last_resort: bool = False
+    """Not worth trying once a simpler remedy has cleared the step."""
+    is_power: bool = False
+    """A power of the response, which can overshoot."""
+    expected: bool = False
+    """Users would try it themselves, so they are told if it fails."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    findings: Findings
+    remedies: tuple[Remedy, ...] = ()
+    changes: Changes = field(default_factory=dict)
+    bic: float = nan
+
+    @property
+    def badness(self) -> float:
+        return sum(map(badness, self.findings.values()))
+
+    @property
+    def excused(self) -> set[str]:
+        """The steps whose findings it may allow for, and not remove."""
+        return {step for key in self.changes for step in _EXCUSED_BY.get(key, ())}
+
+    def worse_than(self, other: "Trial") -> list[str]:
+        """The steps that are."""
+        return [step for step, found in self.findings.items() if _severity(found) > _severity(other.findings.get(step))]
+
+    def improves_on(self, other: "Trial") -> bool:
+        remedy = self.remedies[-1]
+        if remedy.is_power:
+            on_target = not any(step in SHAPED_BY_A_POWER for step in self.worse_than(other))
+        else:
+            on_target = badness(self.findings.get(remedy.step)) < badness(other.findings[remedy.step])
+        return on_target and self.badness < other.badness
+
+
+class Situation(NamedTuple):
+    """What remedies are chosen from."""
+
+    subject: Subject
+    design: Design
+    """The subject's. On large data both hold a sample."""
+    declared: Design
+    """The model as declared, on all its rows."""
+    findings: Findings
+
+
+class Bench:
+    """One model's trials. It holds one changed fit at a time."""
+
+    def __init__(self, context: Context, findings: Findings) -> None:
+        self.context, self.start = context, Trial(findings)
+        n, k = len(context.design.rows), len(context.design.names)
+        size = max(min(_MOST_ROWS, _MOST_VALUES // k), _ROWS_A_COLUMN * k) // _RUN * _RUN
+        self.sample_size = size if n > size else None
+        self._latest: dict[tuple[Any, ...], tuple[Design, LinearFit]] = {}
+
+    def situation(self, trial: Trial) -> Situation:
+        design, subject = self._build(trial.changes, sampled=True)
+        return Situation(subject, design, self.context.design, trial.findings)
+
+    def is_sampled(self, changes: Changes) -> bool:
+        return bool(self.sample_size) and is_refit(changes)
+
+    def attempt(self, before: Trial, remedy: Remedy) -> Trial | None:
+        """None if the changed model cannot be built or judged."""
+        changes = {**before.changes, **remedy.changes}
+        sampled = self.is_sampled(changes)
+        unseen = self._unseen if sampled else ()
+        try:
+            design, subject = self._build(changes, sampled)
+            design.find_terms(filter(None, [subject.spec.benchmark]))
+        except Mistake:
+            return None
+        if subject.fit.df_residual < min(_LEAST_DF, self.context.fit.df_residual):
+            return None
+        (key,) = remedy.changes
+        steps = [step for step in _EXCUSED_BY[key] if step in before.findings] if key in _EXCUSED_BY else JUDGES
+        findings = before.findings | {step: _judge(step, subject) for step in steps if step not in unseen}
+        findings, fit = {step: found for step, found in findings.items() if found}, subject.fit
+        bic = fit.n * log(max(fit.rss, fit.rounding_rss, 1e-300)) + fit.k * log(fit.n)
+        return Trial(findings, (*before.remedies, remedy), changes, bic)
+
+    @cached_property
+    def _unseen(self) -> list[str]:
+        """The steps whose findings do not show in the sample, which therefore cannot show them cleared."""
+        subject = self._build({}, sampled=True)[1]
+        return [step for step in self.start.findings if not _judge(step, subject)]
+
+    @cached_property
+    def _sample(self) -> Dataset:
+        design = self.context.design
+        assert self.sample_size
+        order, clusters = np.arange(len(design.rows)) if design.order is None else design.order, design.clusters
+        if clusters is not None:
+            order = order[np.argsort(clusters[order], kind="stable")]
+        run = 1 if design.order is None and clusters is None else _RUN
+        starts = run * np.random.default_rng(0).choice(len(order) // run, self.sample_size // run, replace=False)
+        return _Sample(self.context.dataset, design.rows[order[(starts[:, None] + np.arange(run)).ravel()]])
+
+    def _build(self, changes: Changes, sampled: bool) -> tuple[Design, Subject]:
+        context, spec = self.context, self.context.spec.model_copy(update=changes)
+        sampled = sampled and bool(self.sample_size)
+        if not sampled and not is_refit(changes):
+            return context.design, context.subject_of(context.design, context.fit, spec)
+        if (key := (spec.formula, spec.weights)) not in self._latest:
+            self._latest.clear()
+            design = build_design(self._sample if sampled else context.dataset, spec)
+            self._latest[key] = design, fit_design(design, design.matrix(), design.weights)
+        design, fit = self._latest[key]
+        return design, context.subject_of(design, fit, spec)
+
+
+def _judge(step: str, subject: Subject) -> list[Check]:
+    return [] if step in _OF_THE_ERRORS and unjudged(subject, "") else worst_first(JUDGES[step](subject))
+
+
+class _Sample:
+    """Some rows of a dataset."""
+
+    def __init__(self, dataset: Dataset, rows: Ints) -> None:
+        self._dataset, self._rows = dataset, np.sort(rows)
+        self.names, self.id, self.n_rows = dataset.names, dataset.id, len(rows)
+
+    def column(self, name: str) -> Column:
+        return take(self._dataset.column(name), self._rows)
+
+    def label(self, name: str) -> str:
+        return self._dataset.label(name)

@@ -1,0 +1,43 @@
+"""What the parts of the robustness step share."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lmdiag_steps.report.cells import listed, p_text
+from lmdiag_steps.stats.terms import Term
+from lmdiag_steps.verdicts.subject import Subject
+
+MOST_NOTES = 8
+"""Coefficients that get sentences of their own. The tables hold them all."""
+
+
+class Note(NamedTuple):
+    message: str
+    term: str | None = None
+    alarming: bool = False
+
+
+class Coefficient(NamedTuple):
+    name: str
+    term: Term
+    position: int | None
+    """Among the fit's kept columns; None if it is aliased."""
+
+
+def coefficients_of(subject: Subject, terms: Sequence[Term]) -> list[Coefficient]:
+    return [
+        Coefficient(subject.names[column], term, next(iter(subject.fit.positions((column,)).tolist()), None))
+        for term in terms
+        for column in term.columns
+    ]
+
+
+def p_is(p_value: float) -> str:
+    text = p_text(p_value)
+    return f"p < {text[1:]}" if text.startswith("<") else f"p = {text}"
+
+
+def cases(subject: Subject, rows: Sequence[int]) -> str:
+    """A few of the fit's rows, by name."""
+    names = [subject.case_name(row) for row in rows]
+    return f"case{'s' * (len(names) > 1)} {listed(names)}" if all(map(str.isdigit, names)) else listed(names)

@@ -1,0 +1,225 @@
+"""Each coefficient under other standard errors, under estimated weights, and without suspect rows."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lmdiag_steps.data.arrow import to_floats
+from lmdiag_steps.report.cells import counted, listed, number
+from lmdiag_steps.stats import inference, sandwich
+from lmdiag_steps.stats.blocks import Ints
+from lmdiag_steps.stats.inference import Estimates
+from lmdiag_steps.stats.influence import cooks_distance
+from lmdiag_steps.stats.linear_fit import LinearFit
+from lmdiag_steps.stats.reduced_fit import set_aside
+from lmdiag_steps.stats.sampling import largest
+from lmdiag_steps.steps.context import Context
+from lmdiag_steps.steps.output import Output, texts
+from lmdiag_steps.steps.robustness.common import MOST_NOTES, Note, cases, p_is
+from lmdiag_steps.verdicts.flags import outlier_flags
+from lmdiag_steps.verdicts.subject import Subject
+
+_MOST_PANELS = 12
+_ERRORS = {"classical": "classical", "hc3": "HC3", "cluster": "cluster-robust", "hac": "Newey-West"}
+_WHY_UNTESTED = {"hc3": "one row alone decides the estimate", "cluster": "too few clusters bear on the estimate"}
+_OUTRANKED = {
+    "classical": (),
+    "hc3": ("as_fitted",),
+    "hac": ("as_fitted", "hc3", "wls"),
+    "cluster": ("as_fitted", "hc3", "wls", "hac"),
+}
+"""By `inference`: the scenarios that assume what it does not, so that their disagreement is no alarm."""
+_NO_NEWS = ("without_outliers", "gained")
+"""Dropping outliers shrinks every p-value."""
+
+
+class Scenario(NamedTuple):
+    name: str
+    words: str
+    """To follow a verb: `with HC3 errors`."""
+    n: int
+    values: Estimates
+    """For every column of the design."""
+    caution: str | None = None
+
+
+def write(context: Context, out: Output) -> list[Note]:
+    subject = context.subject
+    scenarios = list(_scenarios(context))
+    names = subject.names
+    table = {
+        "scenario": texts(scenario.name for scenario in scenarios for _ in names),
+        "term": texts([*names] * len(scenarios)),
+        "n": np.repeat([scenario.n for scenario in scenarios], len(names)),
+    }
+    for field in ("estimate", "std_error", "p_value", "conf_low", "conf_high"):
+        table[field] = np.concatenate([getattr(scenario.values, field) for scenario in scenarios])
+    out.table("scenarios", table | {"caution": texts(scenario.caution for scenario in scenarios for _ in names)})
+
+    terms = subject.focus or subject.terms
+    columns = [column for term in terms for column in term.columns] or list(range(len(names)))
+    comparison = _Comparison(subject, scenarios, np.intersect1d(columns, subject.fit.kept).astype(int).tolist())
+    if context.spec.figures == "all" and comparison.columns:
+        out.figure("scenarios", comparison.figure())
+    return comparison.notes()
+
+
+def _scenarios(context: Context) -> Iterator[Scenario]:
+    subject, fit, declared = context.subject, context.fit, context.spec.inference
+    cautions: dict[str, str] = {}
+    if (
+        subject.clusters is not None
+        and (count := sandwich.cluster_count(fit, subject.clusters)) < sandwich.FEW_CLUSTERS
+    ):
+        cautions["cluster"] = f"With only {counted(count, 'cluster')}, cluster-robust errors tend to be too small."
+
+    def tested(fit: LinearFit, kind: str) -> Estimates:
+        every = np.full((len(Estimates._fields), len(subject.names)), np.nan)
+        every[:, fit.kept] = inference.estimates(fit, kind, subject.order, subject.clusters)
+        return Estimates(*every)
+
+    def without(name: str, words: str, rows: Ints) -> Scenario:
+        chosen = "The rows left out were chosen by their residuals, so these p-values are too small."
+        caution = " ".join(filter(None, [chosen if len(rows) else "", cautions.get(declared)]))
+        values = tested(set_aside(fit, rows) if len(rows) else fit, declared)
+        return Scenario(name, words, fit.n - len(rows), values, caution or None)
+
+    kinds = {"classical": True, "hc3": True, "cluster": subject.clusters is not None, "hac": subject.order is not None}
+    for kind in (kind for kind, applies in kinds.items() if applies or kind == declared):
+        yield Scenario(_name_of(kind), f"with {_ERRORS[kind]} errors", fit.n, tested(fit, kind), cautions.get(kind))
+    if context.on("wls").is_fitted:
+        yield _reweighted(context)
+    outliers = np.flatnonzero(outlier_flags(subject))
+    yield without("without_outliers", f"without {counted(len(outliers), 'flagged outlier')}", outliers)
+    worst = largest(cooks_distance(fit), 1)
+    yield without(
+        "without_most_influential", f"without {cases(subject, worst.tolist()) if len(worst) else 'any'}", worst
+    )
+
+
+def _name_of(kind: str) -> str:
+    return "as_fitted" if kind == "classical" else kind
+
+
+def _reweighted(context: Context) -> Scenario:
+    stored, n = context.read("wls/fit/coefficients", ["estimate", "std_error_hc3"]), context.fit.n
+    estimate, errors = map(to_floats, stored.columns)
+    values = inference.t_tests(estimate, errors, n - int(np.count_nonzero(~np.isnan(estimate))))
+    caution = "The weights are estimated, so the errors are HC3."
+    if context.spec.inference in ("cluster", "hac"):
+        caution += " They do not allow for correlated errors."
+    return Scenario("wls", "in the reweighted fit", n, values, caution)
+
+
+class _Comparison:
+    """Some coefficients' conclusions under each scenario, against those under the model's `inference`."""
+
+    def __init__(self, subject: Subject, scenarios: Sequence[Scenario], columns: list[int]) -> None:
+        self.subject, self.scenarios, self.alpha = subject, scenarios, subject.spec.thresholds.alpha
+        self.reference = next(one for one in scenarios if one.name == _name_of(subject.spec.inference))
+        self.changes = {column: self._changes(column) for column in columns}
+        self.columns = sorted(columns, key=lambda column: (not self._is_alarming(column), not self.changes[column]))
+
+    def _changes(self, column: int) -> dict[str, str]:
+        """By scenario: `sign`, `lost` or `gained`."""
+        before, changes = self.reference.values, {}
+        for name, _, _, after, _ in self.scenarios:
+            was, now = before.p_value[column] < self.alpha, after.p_value[column] < self.alpha
+            if (was or now) and np.sign(before.estimate[column]) == -np.sign(after.estimate[column]):
+                changes[name] = "sign"
+            elif was != now and not np.isnan([before.p_value[column], after.p_value[column]]).any():
+                changes[name] = "lost" if was else "gained"
+        return changes
+
+    def _counts(self, name: str, change: str) -> bool:
+        outranked = name in _OUTRANKED[self.subject.spec.inference] and change != "sign"
+        return not outranked and (name, change) != _NO_NEWS
+
+    def _is_alarming(self, column: int) -> bool:
+        return any(self._counts(*change) for change in self.changes[column].items())
+
+    def notes(self) -> list[Note]:
+        if np.isnan(self.scenarios[0].values.p_value[self.columns]).all():
+            return [Note("There are no tests to compare: the fit is perfect, or the coefficients are aliased.")]
+        changed = [self._change_note(column) for column in self.columns[:MOST_NOTES] if self.changes[column]]
+        cautions = [Note(one.caution) for one in self.scenarios if one.name == "cluster" and one.caution]
+        untested = list(self._untested())
+        notes = [self._summary(bool(untested)), *changed, *untested, *self._largest_move(), *cautions]
+        return sorted(notes, key=lambda note: not note.alarming)
+
+    def _summary(self, has_gaps: bool) -> Note:
+        names = self.subject.names
+        if alarming := [names[column] for column in self.columns if self._is_alarming(column)]:
+            others = len(self.columns) - len(alarming)
+            rest = f" It holds for the {'other' if others == 1 else f'other {others:,}'}." if others else ""
+            return Note(f"The conclusion depends on the scenario for {listed(alarming)}.{rest}", alarming=True)
+        which = listed([names[column] for column in sorted(self.columns)]) if self.subject.focus else "any coefficient"
+        where = "scenario that can be computed" if has_gaps else "scenario"
+        where = "sound " + where if any(self.changes.values()) else where
+        return Note(f"No {where} changes the conclusion about {which}, at the {100 * self.alpha:g}% level.")
+
+    def _change_note(self, column: int) -> Note:
+        before, name, changes = self.reference.values, self.subject.names[column], self.changes[column]
+        flipped, moved = [], []
+        for one in self.scenarios:
+            p = p_is(one.values.p_value[column])
+            if changes.get(one.name) == "sign":
+                flipped.append(f"{one.words} ({number(one.values.estimate[column])}, {p})")
+            elif one.name in changes:
+                optimistic = (one.name, changes[one.name]) == _NO_NEWS
+                moved.append(f"{one.words} ({'an optimistic ' * optimistic}{p})")
+        significant = before.p_value[column] < self.alpha
+        clauses = [f"{'loses' if significant else 'gains'} significance {listed(moved)}"] if moved else []
+        clauses += [f"changes sign {listed(flipped)}"] if flipped else []
+        start = f"{name} is {number(before.estimate[column])} ({p_is(before.p_value[column])} {self.reference.words})"
+        return Note(f"{start}. It {', and '.join(clauses)}.", name, self._is_alarming(column))
+
+    def _untested(self) -> Iterator[Note]:
+        """The coefficients that a scenario cannot test, with each reason given once."""
+        subject = self.subject
+        lone_levels = set() if subject.focus else {c for t in subject.terms if t.kind == "factor" for c in t.columns}
+        for one in self.scenarios:
+            comparable = self.scenarios[0] if one.n == self.reference.n else self.reference
+            lost = np.isnan(one.values.p_value) & ~np.isnan(comparable.values.p_value)
+            if one.name != "wls" and (columns := [column for column in self.columns if lost[column]]):
+                why = _WHY_UNTESTED.get(one.name, "the other rows are too few, or fit exactly")
+                alarming = (one is self.reference or one.name == "hc3") and not lone_levels.issuperset(columns)
+                names = listed([subject.names[column] for column in columns])
+                yield Note(f"{names} cannot be tested {one.words}: {why}.", alarming=alarming)
+
+    def _largest_move(self) -> Iterator[Note]:
+        before, last = self.reference.values, self.scenarios[-1]
+        moves = np.abs(last.values.estimate - before.estimate)[self.columns] / before.std_error[self.columns]
+        for place in largest(moves, 1) if last.n < self.reference.n else ():
+            column = self.columns[place]
+            name, start, end = self.subject.names[column], before.estimate[column], last.values.estimate[column]
+            yield Note(
+                f"W{last.words[1:]}, the row with the largest Cook's distance, {name} goes from {number(start)} to "
+                f"{number(end)}: a move of {number(moves[place], 2)} standard errors.",
+                name,
+            )
+
+    def figure(self) -> bytes:
+        from lmdiag_steps.plots import style
+        from lmdiag_steps.plots.forest import PLAIN, Forest, Look, forest
+
+        declared = Look("The model's own inference", style.INK, "square")
+        changed = Look("The conclusion changes", style.FLAGGED, "diamond")
+
+        def panel(column: int) -> Forest:
+            changes = {name for name, change in self.changes[column].items() if self._counts(name, change)}
+            estimate, _, _, _, low, high = np.transpose([[v[column] for v in one.values] for one in self.scenarios])
+            names = [one.words[0].upper() + one.words[1:] for one in self.scenarios]
+            looks = [
+                declared if one is self.reference else changed if one.name in changes else PLAIN
+                for one in self.scenarios
+            ]
+            return Forest(
+                self.subject.names[column], names, estimate, low, high, looks, self.reference.values.estimate[column]
+            )
+
+        hint = "Good: the estimates stay near the dashed line, and the intervals agree on whether they cover 0."
+        if len(self.columns) > _MOST_PANELS:
+            hint += f" These are {_MOST_PANELS} of {len(self.columns):,} coefficients, those that change first."
+        return forest("Does it matter?", hint, [panel(column) for column in sorted(self.columns[:_MOST_PANELS])])
