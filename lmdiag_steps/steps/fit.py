@@ -15,6 +15,7 @@ from lmdiag_steps.stats.summary import TermTest, summarize, type_two_anova
 from lmdiag_steps.steps import memo
 from lmdiag_steps.steps.cases import write_cases
 from lmdiag_steps.steps.context import Context, fit_design, response_of
+from lmdiag_steps.steps.fingerprint import write_fingerprint
 from lmdiag_steps.steps.output import Columns, Output, texts
 from lmdiag_steps.verdicts.check import Check
 
@@ -25,6 +26,8 @@ def run(context: Context, out: Output) -> None:
     design = context.design
     memo.make_room(8 * len(design.rows) * len(design.names))
     fit_and_write(context, out, design.matrix(), design.weights)
+    fit = context.fit
+    write_fingerprint(out, fit.q, design.rows, fit.y, fit.offset, fit.weights)
 
 
 def fit_and_write(context: Context, out: Output, matrix: Floats, weights: Floats | None) -> None:

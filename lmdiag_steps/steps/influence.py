@@ -2,11 +2,8 @@
 
 import numpy as np
 
-from lmdiag_steps.data.columns import Factor
-from lmdiag_steps.data.values import take
 from lmdiag_steps.stats import influence
-from lmdiag_steps.stats.blocks import Ints
-from lmdiag_steps.stats.cluster_deletion import delete_clusters
+from lmdiag_steps.steps import cluster_influence, flagged_cases
 from lmdiag_steps.steps.cases import write_cases
 from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.output import Columns, Output
@@ -35,26 +32,11 @@ def run(context: Context, out: Output) -> None:
         return columns | {f"dfbeta:{kept[position]}": values for position, values in raw}
 
     write_cases(context, out, block)
-    if subject.clusters is not None:
-        out.table("clusters", _clusters(context, subject.clusters, focus))
+    flagged_cases.write(context, out, measures)
+    cluster_influence.write(context, out)
     out.checks(checks(subject))
     if context.spec.figures == "all":
         from lmdiag_steps.steps.figures import influence as figures
         from lmdiag_steps.steps.figures.sketch import Sketch
 
         figures.draw(Sketch(context, out), measures)
-
-
-def _clusters(context: Context, clusters: Ints, focus: Ints) -> Columns:
-    """The most influential first."""
-    fit, design = context.fit, context.design
-    sizes, cooks_d, dfbeta = delete_clusters(fit, clusters, focus)
-    order, member = np.argsort(-cooks_d, kind="stable"), np.empty(len(sizes), np.intp)
-    member[clusters] = np.arange(fit.n)
-    names = take(design.variable(context.spec.cluster or ""), member[order])
-    changes = {f"dfbeta:{design.names[fit.kept[position]]}": dfbeta[order, j] for j, position in enumerate(focus)}
-    return {
-        "cluster": names if isinstance(names, Factor) else names.values,
-        "n": sizes[order],
-        "cooks_d": cooks_d[order],
-    } | changes
