@@ -52,7 +52,7 @@ JUDGED = (
         "vif",
         "Collinearity",
         "Can the terms' effects be told apart?",
-        "Every bar ends short of the threshold. Overlap widens intervals, but biases nothing.",
+        "Every VIF is below the threshold. Overlap widens intervals, but biases nothing.",
         "collinear terms",
     ),
     Assumption(
@@ -87,13 +87,11 @@ _CHECK_TITLES = {
     "vif": "VIF",
     "breusch_pagan": "Breusch-Pagan",
     "ncv_score": "Score test",
+    "white": "White's test",
+    "bonferroni_outlier": "Bonferroni test",
     "durbin_watson": "Durbin-Watson",
     "breusch_godfrey": "Breusch-Godfrey",
 }
-
-
-def fault_of(step: str, check: str) -> str:
-    return "a response that may need a transformation" if check == "box_cox" else BY_STEP[step].fault
 
 
 def check_title(check: str) -> str:

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from lmdiag_steps.report.assumptions import BY_STEP
 from lmdiag_steps.report.cells import counted, listed
 from lmdiag_steps.report.sections import Row
-from lmdiag_steps.report.verdict import Verdict
+from lmdiag_steps.report.verdict import Verdict, departure
 from lmdiag_steps.study.model import ModelSpec, VarianceModel
 
 _TOOLS = {
@@ -22,6 +23,7 @@ _TOOLS = {
     },
     "normality": {"shapiro_wilk": "the Shapiro-Wilk test", "anderson_darling": "the Anderson-Darling test"},
     "serial correlation": {"durbin_watson": "the Durbin-Watson test", "breusch_godfrey": "the Breusch-Godfrey test"},
+    "correlation within clusters": {"cluster_correlation": "the residuals' intraclass correlation"},
     "collinearity": {"vif": "generalized variance inflation factors", "condition_index": "Belsley's condition index"},
     "unusual cases": {
         "bonferroni_outlier": "Bonferroni-adjusted studentized residuals",
@@ -72,16 +74,25 @@ def methods_paragraph(
         f"Tests and 95% confidence intervals use {standard_errors(spec, sample)}.",
     ]
     computed = {check["check"] for check in checks if check["status"] != "not_computable"}
+    if not spec.order_by:
+        computed -= set(_TOOLS["serial correlation"])
+    if not spec.cluster:
+        computed -= set(_TOOLS["correlation within clusters"])
     assessed = [
         f"{assumption} with {listed(used)}"
         for assumption, tools in _TOOLS.items()
         if (used := [name for check, name in tools.items() if check in computed])
-        and (spec.order_by or assumption != "serial correlation")
     ]
     if verdict.status == "not_computable" or not assessed:
         sentences.append("The model's assumptions could not be assessed.")
     else:
-        found = f"indicated {listed(verdict.faults)}" if verdict.faults else "raised no warning"
+        faults = [*verdict.faults]
+        faults += [
+            f"{BY_STEP[step].fault} (which the standard errors allow for)"
+            for step in ("heteroscedasticity", "independence")
+            if step not in verdict.leading and departure(checks, step)
+        ]
+        found = f"indicated {listed(faults)}" if faults else "raised no warning"
         sentences += [
             f"We assessed {'; '.join(assessed[:-1])}{'; and ' * (len(assessed) > 1)}{assessed[-1]}.",
             f"Weighing the size of each departure with the evidence for it (α = {spec.thresholds.alpha:g}), "

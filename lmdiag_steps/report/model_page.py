@@ -19,6 +19,7 @@ _TOPICS = {
     "fragility": "How few rows could overturn it?",
     "confounding": "Could an omitted variable explain it?",
 }
+_LEADING_FIGURES = ("overview", "partial_residuals", "spread", "influence", "variables")
 _ERRORS = {"classical": "classical", "hc3": "HC3", "cluster": "clustered", "hac": "Newey-West"}
 
 
@@ -63,7 +64,7 @@ def model_page(model: ModelResults, verdicts: dict[str, Verdict]) -> str:
         formula=model.spec.formula,
         facts=_facts(model, summary),
         verdict=verdict,
-        matters=what_matters(model.rows("robustness/notes"), reweighting),
+        matters=what_matters(model.rows("robustness/notes"), verdict, reweighting),
         first_step=first_step(remedies),
         fit_tables=model_tables.fit_tables(model, "base"),
         rows_used=[check["message"] for check in model.checks["base"] if check["step"] == "fit"],
@@ -72,6 +73,7 @@ def model_page(model: ModelResults, verdicts: dict[str, Verdict]) -> str:
         remedies=remedies,
         steps=_steps(model, "base", verdict),
         reweighted=reweighted,
+        why_unweighted=[check["message"] for check in model.checks.get("wls", ()) if not reweighted],
         reweighted_steps=_steps(model, "wls", verdicts["wls"]) if reweighted else (),
         explore=Part("", model.rows("explore/notes"), _figures(model, "explore")),
         cases=model_tables.cases_table(model.cases),
@@ -95,7 +97,8 @@ def _facts(model: ModelResults, summary: Row) -> list[tuple[str, str]]:
 
 def _figures(model: ModelResults, folder: str) -> list[Figure]:
     found = model.figures.get(folder, {})
-    return [embedded(f"{folder}/{name}", png) for name, png in found.items()]
+    names = sorted(found, key=lambda name: (not name.startswith(_LEADING_FIGURES), name))
+    return [embedded(f"{folder}/{name}", found[name]) for name in names]
 
 
 def _steps(model: ModelResults, fit: str, verdict: Verdict) -> list[StepPart]:

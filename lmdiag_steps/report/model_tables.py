@@ -38,6 +38,12 @@ _HEADINGS = {
     "q1": "First quartile",
     "q3": "Third quartile",
     "cooks_d": "Cook's D",
+    "partial_r2": "Partial R²",
+    "robustness_value_alpha": "The same, for significance",
+    "r2_with_focus": "R² with the term",
+    "r2_with_response": "R² with the response",
+    "adjusted_std_error": "Its std. error",
+    "adjusted_p_value": "Its p",
 }
 _SCENARIOS = {
     "as_fitted": "As fitted",
@@ -63,14 +69,19 @@ def as_stored(title: str, rows: Sequence[Row], note: str = "") -> Table:
     def cell(column: str, value: Cell) -> Cell:
         if column.startswith(("correlation:", "proportion:")) and isinstance(value, float):
             return Styled(f"{value:z.2f}".replace("-", "−"), "number strong" if 0.5 <= abs(value) < 1 else "number")
-        return p_value(value) if column == "p_value" and isinstance(value, float) else value
+        if column == "cluster" and isinstance(value, float):
+            return f"{value:.15g}"
+        return p_value(value) if column.endswith("p_value") and isinstance(value, float) else value
 
-    headings = [
-        _HEADINGS.get(name) or name.partition(":")[2] or name.replace("_", " ").capitalize() for name in rows[0]
-    ]
+    headings = [_heading(name) for name in rows[0]]
     body = [[cell(*entry) for entry in row.items()] for row in rows[:STORED_ROWS]]
-    cut = f" The first {len(body)} of {len(rows):,} rows." if len(rows) > len(body) else ""
+    cut = f" Only the first {len(body)} rows are shown." if len(rows) > len(body) else ""
     return Table(title, headings, body, (note + cut).strip(), folded=True)
+
+
+def _heading(column: str) -> str:
+    kind, _, term = column.partition(":")
+    return f"DFBETA of {term}" if kind == "dfbeta" else term or _HEADINGS.get(kind, kind.replace("_", " ").capitalize())
 
 
 def fit_tables(model: ModelResults, fit: str) -> list[Table]:
@@ -131,7 +142,10 @@ def scenarios_table(model: ModelResults) -> Table:
         return Styled(number(row["estimate"]), "number", detail=p_statement(row["p_value"]))
 
     body: list[list[Cell]] = [[t, *(cell(found.get((t, name))) for name in sizes)] for t in terms[:_SCENARIO_TERMS]]
-    note = "After flagged rows are dropped, p-values are too small."
+    cautioned: dict[str, list[str]] = {}
+    for name, caution in {row["scenario"]: row["caution"] for row in rows if row["caution"]}.items():
+        cautioned.setdefault(caution, []).append(f"“{_SCENARIOS.get(name, name)}”")
+    note = " ".join(f"{listed(names)}: {caution}" for caution, names in cautioned.items())
     if len(terms) > _SCENARIO_TERMS:
         note += f" robustness/scenarios.parquet has all {len(terms):,} coefficients."
     headings = ["Term", *(_SCENARIOS.get(name, name) for name in sizes)]

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from operator import itemgetter
 from types import SimpleNamespace
 
-from lmdiag_steps.report.assumptions import BY_STEP, JUDGED, fault_of
+from lmdiag_steps.report.assumptions import BY_STEP, JUDGED
 from lmdiag_steps.report.cells import STATUS_WORDS, counted, listed
 from lmdiag_steps.report.sections import Row
 from lmdiag_steps.verdicts import overall
 from lmdiag_steps.verdicts.grading import amount
 
 _FEW_DF = 80
+_NAMED_FAULTS = 3
 _TOLD_FINDINGS = 4
 _CLEAR_GAIN = 0.9
 
@@ -44,14 +45,18 @@ def conclude(checks: Sequence[Row], summary: Row) -> Verdict:
     steps: dict[str, str] = {step: overall.worst_status(row for row in rows if row.step == step) for step in BY_STEP}
     status, findings = overall.worst_status(rows), overall.findings(rows)
     is_small = summary["df_residual"] < _FEW_DF
-    by_fault: dict[str, str] = {}
+    leading: dict[str, str] = {}
     for finding in findings:
-        by_fault.setdefault(fault_of(finding.step, finding.check), finding.message)
-    faults = list(by_fault)
+        leading.setdefault(finding.step, finding.message)
+    faults = [BY_STEP[step].fault for step in leading]
+    sentences = list(leading.values())
+    if "linearity" in leading and (power := [finding.message for finding in findings if finding.check == "box_cox"]):
+        place = list(leading).index("linearity")
+        faults[place] += " that a transformation may straighten"
+        sentences.insert(place + 1, power[0])
     if faults:
-        headline = faults[0] + (f", and {faults[1]}" if len(faults) == 2 else "")
-        headline += f", and {len(faults) - 1} other problems" * (len(faults) > 2)
-        sentences = list(by_fault.values())[:_TOLD_FINDINGS]
+        headline = listed(faults) if len(faults) <= _NAMED_FAULTS else f"{faults[0]}, and {len(faults) - 1} more faults"
+        sentences = list(dict.fromkeys(sentences))[:_TOLD_FINDINGS]
         if untold := [finding for finding in findings if finding.message not in sentences]:
             where = dict.fromkeys(BY_STEP[finding.step].title.lower() for finding in untold)
             sentences.append(f"See also {counted(len(untold), 'more finding')}, under {listed(list(where))}.")
@@ -61,22 +66,30 @@ def conclude(checks: Sequence[Row], summary: Row) -> Verdict:
     else:
         status, headline = "not_computable", "the assumptions could not be checked"
         sentences = [row.message for row in rows if row.status == "not_computable"][:1]
-    leading = {finding.step: finding.message for finding in reversed(findings)}
-    return Verdict(status, headline[0].upper() + headline[1:], sentences, faults, steps, leading, is_small)
+    return Verdict(status, headline[0].upper() + headline[1:], _each_once(sentences), faults, steps, leading, is_small)
+
+
+def _each_once(messages: Sequence[str]) -> list[str]:
+    """Several findings end in the same remark, such as the outlier that they were judged without."""
+    endings = [message.rpartition(". ") for message in messages]
+    return [
+        f"{start}." if start and any(end == earlier for _, _, earlier in endings[:i]) else messages[i]
+        for i, (start, _, end) in enumerate(endings)
+    ]
 
 
 def _all_clear(checks: Sequence[Row], steps: dict[str, str]) -> list[str]:
     passed = [about.title.lower() for about in JUDGED if steps[about.step] == "pass"]
     sentences = [f"The checks of {listed(passed)} raise no alarm."]
     for step in ("heteroscedasticity", "independence"):
-        if allowed_for := _departure(checks, step):
+        if allowed_for := departure(checks, step):
             sentences.append(allowed_for["message"])
         elif steps[step] != "pass":
             sentences.append(f"{BY_STEP[step].title} is not judged.")
     return sentences
 
 
-def _departure(checks: Sequence[Row], step: str) -> Row | None:
+def departure(checks: Sequence[Row], step: str) -> Row | None:
     """A step's largest finding, even if the declared standard errors allow for it."""
     found = [
         check
@@ -90,7 +103,7 @@ def _departure(checks: Sequence[Row], step: str) -> Row | None:
 
 def reweighting_outcome(base: Sequence[Row], reweighted: Sequence[Row]) -> str:
     """Whether WLS cured the unequal variance, from the two fits' checks. Empty if there was none to cure."""
-    before, after = (_departure(checks, "heteroscedasticity") for checks in (base, reweighted))
+    before, after = (departure(checks, "heteroscedasticity") for checks in (base, reweighted))
     if before is None or not reweighted:
         return ""
     was = f"{amount(before['effect'])}-fold"
@@ -107,10 +120,13 @@ def reweighting_outcome(base: Sequence[Row], reweighted: Sequence[Row]) -> str:
     )
 
 
-def what_matters(notes: Sequence[Row], reweighting: str) -> list[str]:
+def what_matters(notes: Sequence[Row], verdict: Verdict, reweighting: str) -> list[str]:
     """From the robustness step's notes: the alarming ones, or else its leading one."""
     told = [note for note in notes if note["alarming"]][:2] or notes[:1]
-    return [note["message"] for note in told] + [reweighting] * bool(reweighting)
+    sentences = [note["message"] for note in told]
+    if "linearity" in verdict.leading:
+        sentences.append("The scenarios all keep the formula, so their slopes are only averages over the curve.")
+    return sentences + [reweighting] * bool(reweighting)
 
 
 def first_step(remedies: Sequence[Row]) -> Row | None:

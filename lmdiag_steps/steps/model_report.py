@@ -8,7 +8,7 @@ from lmdiag_steps.digests import library_versions
 from lmdiag_steps.report.methods import Sample
 from lmdiag_steps.report.model_page import model_page
 from lmdiag_steps.report.model_results import ModelResults
-from lmdiag_steps.report.model_tables import NAMED_ROWS, STORED_TABLES
+from lmdiag_steps.report.model_tables import NAMED_ROWS, STORED_ROWS, STORED_TABLES
 from lmdiag_steps.report.sections import Row
 from lmdiag_steps.report.verdict import conclude
 from lmdiag_steps.stats import inference
@@ -73,7 +73,8 @@ def _results(context: Context, steps: Sequence[str], stacks: dict[str, dict[str,
         if kind == "png":
             figures.setdefault(folder, {})[name] = (context.inputs.folder / path).read_bytes()
         elif kind == "parquet" and (stem in wanted or name == "notes"):
-            tables[stem] = context.read(stem).to_pylist()
+            is_cut = stem.partition("/")[2] in STORED_TABLES
+            tables[stem] = context.read(stem).slice(0, STORED_ROWS + 1 if is_cut else None).to_pylist()
     summary = stacks["summary"]["base"][0]
     clusters = None if spec.inference != "cluster" or design.clusters is None else int(design.clusters.max()) + 1
     removed = [row for found in tables.get("robustness/fragility", ()) for row in (found["rows"] or ())[:NAMED_ROWS]]
@@ -95,7 +96,9 @@ def _results(context: Context, steps: Sequence[str], stacks: dict[str, dict[str,
 def _files(context: Context, folders: Sequence[str]) -> list[str]:
     """What the earlier steps wrote, by path under the model's folder."""
     root = context.inputs.folder
-    return [f"{folder}/{path.name}" for folder in folders for path in sorted((root / folder).glob("[!.]*"))]
+    # Figures that were switched off stay until the end of the run, if the cache was lost.
+    patterns = ["*.parquet", *{"all": ["*.png"], "summary": ["overview.png"], "none": []}[context.spec.figures]]
+    return sorted(f"{folder}/{path.name}" for folder in folders for p in patterns for path in (root / folder).glob(p))
 
 
 def _estimates(context: Context) -> list[Row]:

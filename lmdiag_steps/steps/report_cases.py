@@ -16,7 +16,7 @@ from lmdiag_steps.report.sections import Row
 from lmdiag_steps.stats.blocks import Floats, Ints
 from lmdiag_steps.stats.sampling import largest
 from lmdiag_steps.steps.context import Context
-from lmdiag_steps.verdicts.flags import influence_limits
+from lmdiag_steps.verdicts.flags import Flags, influence_limits
 from lmdiag_steps.verdicts.subject import Subject
 
 _CASES = 24
@@ -26,20 +26,15 @@ _COLUMNS = 6
 
 def worth_a_look(context: Context, summary: Row) -> Cases:
     """Those with the largest Cook's distances, and also the worst few outliers and rows of high leverage."""
-
-    def flagged(step: str) -> np.ndarray:
-        return to_numpy(context.read(f"base/{step}/cases", ["flagged"]).column(0), np.bool_)
-
-    def size(step: str, column: str) -> Floats:
-        return np.abs(to_floats(context.read(f"base/{step}/cases", [column]).column(0)))
-
-    outlying, remote = flagged("outliers"), flagged("leverage")
-    any_flag = outlying | remote | flagged("influence")
-    cook = size("influence", "cooks_d")
-    cook[np.isnan(cook) & remote] = np.inf  # a row with leverage 1
+    outlying = to_numpy(context.read("base/outliers/cases", ["flagged"]).column(0), np.bool_)
+    studentized = to_floats(context.read("base/residuals/cases", ["studentized"]).column(0))
+    hat, remote = _with_flags(context, "leverage", "hat")
+    cook, influential = _with_flags(context, "influence", "cooks_d")
+    any_flag = outlying | remote | influential
+    cook = np.where(hat == 1, np.inf, np.nan_to_num(cook))
     extreme = [
-        *largest(np.where(outlying, size("residuals", "studentized"), np.nan), _OF_EACH_KIND),
-        *largest(np.where(remote, size("leverage", "hat"), np.nan), _OF_EACH_KIND),
+        *largest(np.where(outlying, np.abs(studentized), np.nan), _OF_EACH_KIND),
+        *largest(np.where(remote, hat, np.nan), _OF_EACH_KIND),
         *largest(np.where(any_flag, cook, np.nan), _CASES),
     ]
     rows = np.array(sorted(list(dict.fromkeys(extreme))[:_CASES], key=lambda row: (-cook[row], row)), np.intp)
@@ -51,8 +46,7 @@ def worth_a_look(context: Context, summary: Row) -> Cases:
     columns = [name for name in dict.fromkeys([*design.sources[:1], *focus, *design.sources]) if name != dataset.id]
     values = [_as_text(dataset.column(name), rows) for name in columns[:_COLUMNS]]
     scaled = [f"dfbetas:{name}" for name in design.names]
-    studentized, hat = _at(context, "residuals", ["studentized"], rows), _at(context, "leverage", ["hat"], rows)
-    measured = _at(context, "influence", ["cooks_d", "dffits", "covratio", *scaled], rows)
+    measured = _influence_at(context, ["cooks_d", "dffits", "covratio", *scaled], rows)
     # The cut-offs depend only on the fit's size, which spares rebuilding its Q.
     sizes = SimpleNamespace(n=summary["n"], k=summary["rank"], df_residual=summary["df_residual"])
     limits = influence_limits(cast(Subject, SimpleNamespace(fit=sizes, spec=context.spec)))
@@ -62,9 +56,9 @@ def worth_a_look(context: Context, summary: Row) -> Cases:
         most = int(np.argmax(np.nan_to_num(np.abs(measured[i, 3:]))))
         dfbetas = float(measured[i, 3 + most])
         measures = {
-            "Studentized": Measure(float(studentized[i, 0]), bool(outlying[row])),
-            "Leverage": Measure(float(hat[i, 0]), bool(remote[row])),
-            "Cook's D": Measure(cooks_d, cooks_d > limits.cooks_d),
+            "Studentized": Measure(float(studentized[row]), bool(outlying[row])),
+            "Leverage": Measure(float(hat[row]), bool(remote[row])),
+            "Cook's\N{NO-BREAK SPACE}D": Measure(cooks_d, cooks_d > limits.cooks_d),
             "DFFITS": Measure(dffits, abs(dffits) > limits.dffits),
             "COVRATIO": Measure(covratio, abs(covratio - 1) > limits.covratio),
             "Largest DFBETAS": Measure(
@@ -75,10 +69,15 @@ def worth_a_look(context: Context, summary: Row) -> Cases:
     return Cases(dataset.id, columns[:_COLUMNS], shown, int(any_flag.sum()))
 
 
-def _at(context: Context, step: str, columns: Sequence[str], rows: Ints) -> Floats:
-    """Some rows of a `cases` table, from only the blocks that hold them."""
+def _with_flags(context: Context, step: str, column: str) -> tuple[Floats, Flags]:
+    table = context.read(f"base/{step}/cases", [column, "flagged"])
+    return to_floats(table[column]), to_numpy(table["flagged"], np.bool_)
+
+
+def _influence_at(context: Context, columns: Sequence[str], rows: Ints) -> Floats:
+    """From only the blocks that hold the rows."""
     found = np.full((len(rows), len(columns)), np.nan)
-    with pq.ParquetFile(str(context.inputs.folder / "base" / step / "cases.parquet")) as file:
+    with pq.ParquetFile(str(context.inputs.folder / "base/influence/cases.parquet")) as file:
         start = 0
         for group in range(file.num_row_groups):
             stop = start + file.metadata.row_group(group).num_rows

@@ -9,10 +9,11 @@ import pyarrow as pa
 from lmdiag_steps.errors import Mistake
 from lmdiag_steps.report.cells import BADNESS
 from lmdiag_steps.report.gate import GateOutcome
-from lmdiag_steps.report.sections import Row, Section
+from lmdiag_steps.report.sections import Row
 from lmdiag_steps.report.study_page import GridResults, ModelLine, count_statuses, gate_sentence, model_line, study_page
 from lmdiag_steps.report.verdict import Verdict, conclude, first_step, reweighting_outcome, what_matters
 from lmdiag_steps.results.tables import read_table
+from lmdiag_steps.steps import across_models
 from lmdiag_steps.steps.inputs import StudyInputs
 from lmdiag_steps.steps.output import Output
 
@@ -32,7 +33,7 @@ def write(inputs: StudyInputs, out: Output, tables: dict[str, pa.Table], gate: G
     models = [model_line(row, verdicts.get(name)) for name, row in summaries.items()]
     grids = _grids(inputs, out)
     mistakes, stopped = _errors(inputs)
-    sections: list[Section] = []
+    sections = across_models.write(inputs, out, tables)
     out.text("report.html", study_page(inputs.name, models, stopped, gate, grids, sections))
     single = None
     if len(models) == len(verdicts) == 1:
@@ -91,7 +92,10 @@ def _grids(inputs: StudyInputs, out: Output) -> list[GridResults]:
 def _single(inputs: StudyInputs, out: Output, model: ModelLine, verdict: Verdict, reweighting: str) -> dict[str, Any]:
     answers = [
         ["What is wrong" if verdict.faults else "What was found", verdict.sentences],
-        ["Does it matter", what_matters(_rows(inputs, out, f"models/{model.name}/robustness/notes"), reweighting)],
+        [
+            "Does it matter",
+            what_matters(_rows(inputs, out, f"models/{model.name}/robustness/notes"), verdict, reweighting),
+        ],
     ]
     if remedy := first_step(_rows(inputs, out, f"models/{model.name}/advice/remedies")):
         pasted = [f"    {line}" for line in (remedy["yaml"] or "").splitlines()]

@@ -1,0 +1,77 @@
+import io
+import json
+import subprocess
+import sys
+
+import pytest
+
+from lmdiag_steps.report.terminal import print_outcome
+from lmdiag_steps.workflow.studies import open_study
+
+STUDY = """\
+figures: none
+datasets:
+  air: {path: DATA/airquality.csv}
+models:
+  ozone: {formula: Ozone ~ Solar.R + Wind + Temp}
+"""
+FAMILY = """\
+  typo:
+    formula: "{y} ~ Wnd"
+    for_each: {y: [Ozone, Temp]}
+"""
+
+
+def outcome_of(project, text):
+    plan = project.write(text).run_here()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(project.folder)
+        return open_study([project.study]), json.loads(json.dumps(plan.facts(plan.summary)))
+
+
+@pytest.fixture(scope="module")
+def single(make_project):
+    return outcome_of(make_project(), STUDY)
+
+
+def test_a_single_model_gets_its_three_answers_and_its_own_report(single, capsys):
+    assert print_outcome(*single)
+    out, err = capsys.readouterr()
+    assert all(label in out for label in ("What is wrong", "Does it matter", "What to do"))
+    assert out.splitlines()[-1] == "Report: results/study/models/ozone/report.html"
+    assert "\x1b" not in out and not err
+
+
+def test_a_mistake_that_a_family_shares_is_told_once_with_its_line(project, capsys):
+    assert not print_outcome(*outcome_of(project, STUDY + FAMILY))
+    out, err = capsys.readouterr()
+    assert [line.split()[:2] for line in out.splitlines()[:2]] == [["error", "typo.Ozone"], ["error", "typo.Temp"]]
+    assert len(err.splitlines()) == 1
+    assert "study.yaml:7:" in err and "Wind" in err
+
+
+def test_a_tripped_gate_fails_the_run_and_an_accepted_one_does_not(project, capsys):
+    gate = "gate:\n  fail_on: warn\n"
+    assert not print_outcome(*outcome_of(project, STUDY + gate))
+    assert "Tripped by" in capsys.readouterr().out
+    assert print_outcome(*outcome_of(project, STUDY + gate + "  accept: [{check: '*', reason: known}]"))
+    assert "Not tripped" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("is_terminal", [False, True])
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252", "utf-8"])
+def test_text_stays_text_in_any_locale(single, monkeypatch, encoding, is_terminal):
+    study, outcome = single
+    answers = [["What is wrong", ["[/red] :smile: \x1b]0;title\x07 \x9b2J 東京 R² −1"]]]
+    stream = io.TextIOWrapper(io.BytesIO(), encoding, write_through=True)
+    monkeypatch.setattr(sys, "stdout", stream)
+    monkeypatch.setenv("TTY_COMPATIBLE", str(int(is_terminal)))
+    print_outcome(study, outcome | {"single": outcome["single"] | {"answers": answers}})
+    shown = stream.buffer.getvalue().decode(encoding)
+    assert r"[/red] :smile: \x1b]0;title\x07 \x9b2J" in shown
+    assert ("東京 R² −1" if encoding == "utf-8" else "R^2 -1") in shown
+
+
+def test_printing_needs_no_numpy_or_templates():
+    code = "import sys, lmdiag_steps.report.terminal; sys.exit(bool({'numpy', 'jinja2'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
