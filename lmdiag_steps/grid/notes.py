@@ -34,22 +34,24 @@ def choice_name(column: str) -> str:
 
 def about_curve(curve: Curve, shifts: Sequence[Shift], alpha: float) -> Iterator[Note]:
     every, sound, at = curve.shares(alpha), curve.shares(alpha, sound_only=True), curve.reference
-    reference = f"{curve.reference_name} ({number(curve.estimate[at])}, p {_equals(p_text(curve.p_value[at]))})"
+    reference = f"{curve.reference_name} ({number(curve.estimate[at])}{_with_p(curve.p_value[at])})"
     if every.specifications == 1:
         yield Note("estimate", curve.term, f"{title(curve)}: only {reference} estimates it on this scale.")
         return
     others = every.tested - every.significant - every.significant_opposite
     agreeing = every.significant if curve.p_value[at] < alpha else others
     unstable = agreeing < _STABLE * every.tested
+    # A narrow range needs more figures, or its ends would read alike.
+    digits = next((d for d in range(3, 7) if number(every.lowest, d) != number(every.highest, d)), 3)
     message = (
-        f"{title(curve)}: the estimate runs from {number(every.lowest)} to {number(every.highest)} over "
-        f"{counted(every.specifications, 'specification')}, with a median of {number(every.median)}. "
+        f"{title(curve)}: the estimate runs from {number(every.lowest, digits)} to {number(every.highest, digits)} "
+        f"over {counted(every.specifications, 'specification')}, with a median of {number(every.median, digits)}. "
         f"The sign of {reference} holds in {_kept(every, alpha)}"
     )
     yield Note("estimate", curve.term, message + " The conclusion depends on the choices." * unstable, unstable)
     if 0 < sound.specifications < every.specifications:
         message = (
-            f"{title(curve)}: {sound.specifications:,} of the {every.specifications:,} pass their checks, with a median of "
+            f"{title(curve)}: {sound.specifications:,} of the {every.specifications:,} passed their checks, with a median of "
             f"{number(sound.median)}. Among these the sign holds in {_kept(sound, alpha)} "
             "They are a selection made on the same data, so this share is no test."
         )
@@ -58,8 +60,9 @@ def about_curve(curve: Curve, shifts: Sequence[Shift], alpha: float) -> Iterator
         yield Note("choices", curve.term, f"{title(curve)}: {_moved(shifts)}")
 
 
-def _equals(p_value: str) -> str:
-    return f"< {p_value[1:]}" if p_value.startswith("<") else f"= {p_value}"
+def _with_p(p_value: float) -> str:
+    shown = p_text(p_value)
+    return "" if np.isnan(p_value) else f", p < {shown[1:]}" if shown.startswith("<") else f", p = {shown}"
 
 
 def _share(count: int, total: int) -> str:
@@ -116,9 +119,9 @@ def _statuses(table: pa.Table, numbers: np.ndarray) -> Iterator[Note]:
     total, missing = int(numbers.max()), np.isnan(to_floats(table["estimate"]))
     _, first = np.unique(numbers[~missing], return_index=True)
     if counts := Counter(status[~missing][first].tolist()):
-        names = {"pass": "pass", "warn": "get a warning", "fail": "fail", "not_computable": "cannot be judged"}
+        names = {"pass": "passed", "warn": "got a warning", "fail": "failed", "not_computable": "could not be judged"}
         outcome = listed([f"{counts[key]:,} {words}" for key, words in names.items() if counts[key]])
-        message = f"Each specification is checked on its own fit. Of {len(first):,}, {outcome}."
+        message = f"Each specification was checked on its own fit. Of {len(first):,}, {outcome}."
         if not counts["pass"]:
             message += " None is sound: the `message` column says what is wrong with each."
         yield Note("checks", None, message, not counts["pass"])

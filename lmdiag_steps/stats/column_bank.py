@@ -7,6 +7,7 @@ product with Q, gives a subset's whole fit (Golub and Van Loan, Matrix Computati
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import lapack, qr
 
 from lmdiag_steps.stats.blocks import Floats
@@ -19,8 +20,8 @@ _NEARLY_EXACT = 1e-5
 
 
 @lru_cache(32)
-def _upper(size: int) -> Floats:
-    return np.triu(np.ones((size, size)))
+def _upper(size: int) -> NDArray[np.bool_]:
+    return np.tri(size, dtype=bool).T
 
 
 class ColumnBank:
@@ -38,17 +39,17 @@ class ColumnBank:
         """What `fit_linear` gives for these columns in this order."""
         if len(columns) < len(self._r):
             chosen = np.array([*columns, -1])
-            factored, reflectors = lapack.dgeqrf(self._r[:, chosen])[:2]
+            factored, reflectors = lapack.dgeqrf(self._r[:, chosen], 64 * len(chosen))[:2]
             kept, full = drop_aliased(factored[: len(chosen)] * _upper(len(chosen)))
             if (k := len(kept)) < len(columns):
                 chosen = chosen[[*kept, -1]]
-                factored, reflectors = lapack.dgeqrf(self._r[:, chosen])[:2]
+                factored, reflectors = lapack.dgeqrf(self._r[:, chosen], 64 * len(chosen))[:2]
                 full = factored[: k + 1] * _upper(k + 1)
             triangle, lengths = np.ascontiguousarray(full[:k, :k]), self._lengths[chosen]
             inverse = invert_triangle(triangle)
             is_easy = np.abs(inverse * lengths[:k, None]).max(initial=0) < _WORST_CONDITION
             if k and is_easy and abs(full[k, k]) > _NEARLY_EXACT * lengths[k]:
-                basis = (lapack.dorgqr(factored, reflectors)[0].T @ self._q.T).T
+                basis = (lapack.dorgqr(factored, reflectors, 64 * len(chosen))[0].T @ self._q.T).T
                 coefficients, residuals = inverse @ full[:k, k], basis[:, k] * full[k, k]
                 shared = self._weights, self._offset, has_intercept
                 return LinearFit(basis[:, :k], triangle, kept, coefficients, self._y, residuals, *shared)

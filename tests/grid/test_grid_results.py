@@ -26,6 +26,7 @@ sensitivity:
   other_way:
     model: plain
     vary: {subset: {b: Day > 3, a: null}, terms: {Temp: [Temp, Temp * Wind], Wind: [Day, Wind]}}
+  one_month: {model: plain, vary: {covariates: [factor(Month), Day], subset: {may: Month == 5}}}
   hopeless: {model: ozone, vary: {subset: {never: Day > 31}}}
   awkward:
     model: plain
@@ -143,6 +144,12 @@ def test_a_specification_that_cannot_be_fitted_is_a_row_with_its_reason(read, nu
     (row,) = read("awkward").query("specification == @number").itertuples()
     assert (row.term, row.status) == ("Temp", "not_computable")
     assert np.isnan(row.estimate) and reason in row.message
+
+
+def test_a_covariate_that_cannot_be_used_spoils_only_the_specifications_that_hold_it(read):
+    table = read("one_month")
+    assert table["estimate"].isna().tolist() == table["covariates:factor(Month)"].tolist() == [False, True] * 2
+    assert "missing in 2 of 4" in said(read, "one_month", "not_computable")
 
 
 def test_a_grid_with_no_estimate_says_so(read):
