@@ -12,6 +12,7 @@ from lmdiag_steps.plots.panel import Panel
 from lmdiag_steps.stats.confounding import Exposure, Strength
 
 _SHARES = (0.25, 0.5, 1, 1.5, 2)  # of the estimate, that the contours take away
+_CROWDED = 0.7  # robustness value; beyond it, the contours past 0 lie too close for labels
 _SIZE = (400, 340)
 
 
@@ -45,7 +46,7 @@ def _panel(one: Contours) -> Panel:
     )
     across = right * np.linspace(0.002, 1, 160) ** 2
     places, names = [], []
-    for share in _SHARES:
+    for share in (share for share in _SHARES if share <= 1 or value < _CROWDED):
         up = exposure.contour(share, across)
         if share == 1:
             panel.line(across, up, style.FLAGGED)

@@ -64,10 +64,19 @@ def _try_all(bench: Bench, before: Trial, sources: Sequence[Source]) -> list[Tri
         cleared = (t for t in trials if t.remedies[-1].step == remedy.step and remedy.step not in t.findings)
         if not (remedy.last_resort and any(cleared)) and (trial := bench.attempt(before, remedy)):
             trials.append(trial)
-    # On few rows a poor curve may pass the checks too.
-    curves = [trial for trial in trials if trial.remedies[-1].step == "linearity" and not trial.remedies[-1].is_power]
-    beaten = [a for a in curves if any(b.badness <= a.badness and b.bic < a.bic - _CLEARLY_BETTER for b in curves)]
-    return sorted((trial for trial in trials if trial not in beaten), key=lambda trial: trial.badness)
+    return sorted((trial for trial in trials if not _is_poor_curve(trial, trials)), key=lambda trial: trial.badness)
+
+
+def _is_poor_curve(trial: Trial, rivals: Sequence[Trial]) -> bool:
+    """The wrong shape may pass the checks too, or leave enough noise to hide other faults."""
+
+    def is_curve(one: Trial) -> bool:
+        return one.remedies[-1].step == "linearity" and not one.remedies[-1].is_power
+
+    return is_curve(trial) and any(
+        rival.badness_of("linearity") <= trial.badness_of("linearity") and rival.bic < trial.bic - _CLEARLY_BETTER
+        for rival in filter(is_curve, rivals)
+    )
 
 
 def _plan(bench: Bench, first_moves: Sequence[Trial]) -> Trial:

@@ -73,11 +73,6 @@ def _severity(checks: Sequence[Check] | None) -> int:
     return SEVERITY[checks[0].status] if checks else 0
 
 
-def badness(checks: Sequence[Check] | None) -> float:
-    """Of one step. Fewer findings count as progress, as when one of two curves is mended."""
-    return _severity(checks) + len(checks) / (len(checks) + 3) if checks else 0
-
-
 class Remedy(NamedTuple):
     step: str
     """Whose findings it is for."""
@@ -103,7 +98,12 @@ class Trial:
 
     @property
     def badness(self) -> float:
-        return sum(map(badness, self.findings.values()))
+        return sum(map(self.badness_of, self.findings))
+
+    def badness_of(self, step: str) -> float:
+        """Fewer findings count as progress, as when one of two curves is mended."""
+        checks = self.findings.get(step, ())
+        return _severity(checks) + len(checks) / (len(checks) + 3)
 
     @property
     def excused(self) -> set[str]:
@@ -115,12 +115,12 @@ class Trial:
         return [step for step, found in self.findings.items() if _severity(found) > _severity(other.findings.get(step))]
 
     def improves_on(self, other: "Trial") -> bool:
-        remedy = self.remedies[-1]
+        remedy, is_better = self.remedies[-1], self.badness < other.badness
         if remedy.is_power:
-            on_target = not any(step in SHAPED_BY_A_POWER for step in self.worse_than(other))
-        else:
-            on_target = badness(self.findings.get(remedy.step)) < badness(other.findings[remedy.step])
-        return on_target and self.badness < other.badness
+            return is_better and not any(step in SHAPED_BY_A_POWER for step in self.worse_than(other))
+        # A curve biases the estimates and hides other faults, so mending it is right whatever then shows.
+        on_target = self.badness_of(remedy.step) < other.badness_of(remedy.step)
+        return on_target and (is_better or remedy.step == "linearity")
 
 
 class Situation(NamedTuple):
@@ -210,9 +210,12 @@ class _Sample:
     def __init__(self, dataset: Dataset, rows: Ints) -> None:
         self._dataset, self._rows = dataset, np.sort(rows)
         self.names, self.id, self.n_rows = dataset.names, dataset.id, len(rows)
+        self._taken: dict[str, Column] = {}
 
     def column(self, name: str) -> Column:
-        return take(self._dataset.column(name), self._rows)
+        if name not in self._taken:
+            self._taken[name] = take(self._dataset.column(name), self._rows)
+        return self._taken[name]
 
     def label(self, name: str) -> str:
         return self._dataset.label(name)

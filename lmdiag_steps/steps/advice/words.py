@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from lmdiag_steps.report.cells import listed
-from lmdiag_steps.steps.advice.trials import Remedy, Trial, badness
+from lmdiag_steps.steps.advice.trials import Remedy, Trial
 from lmdiag_steps.verdicts.check import Check
 
 _BY_HAND = {
@@ -28,8 +28,8 @@ _BY_HAND = {
         "The overlap widens the intervals but biases nothing."
     ),
     "outliers": (
-        "Check the record of {case}, and correct it in the data if it is wrong. If it is right, keep it, and "
-        "report the fits with and without it. Being flagged is no reason to delete a row."
+        "Check the record of {case}, and of any other far outlier. Correct a wrong value in the data. Keep a right "
+        "one, and report the fits with and without it. Being flagged is no reason to delete a row."
     ),
     "influence": (
         "Check the record of {case}, on which a slope rests. If it is right, keep it, report the fits with and "
@@ -64,7 +64,7 @@ def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
     gains = {
         "clears": [step for step in gone if step not in after.excused],
         "allows for": [step for step in gone if step in after.excused],
-        "eases": [step for step in staying if badness(after.findings[step]) < badness(before.findings[step])],
+        "eases": [step for step in staying if after.badness_of(step) < before.badness_of(step)],
     }
     helps = "; it ".join(f"{verb} {_named(steps)}" for verb, steps in gains.items() if steps) or "clears nothing"
     sentences = [f"Tried on a sample of {sample_size:,} rows: it {helps}." if sample_size else f"Tried: it {helps}."]

@@ -21,6 +21,7 @@ from lmdiag_steps.verdicts.flags import outlier_flags
 from lmdiag_steps.verdicts.subject import Subject
 
 _MOST_PANELS = 12
+_SMALL_MOVE = 0.2  # standard errors
 _ERRORS = {"classical": "classical", "hc3": "HC3", "cluster": "cluster-robust", "hac": "Newey-West"}
 _WHY_UNTESTED = {"hc3": "one row alone decides the estimate", "cluster": "too few clusters bear on the estimate"}
 _OUTRANKED = {
@@ -155,8 +156,7 @@ class _Comparison:
             rest = f" It holds for the {'other' if others == 1 else f'other {others:,}'}." if others else ""
             return Note(f"The conclusion depends on the scenario for {listed(alarming)}.{rest}", alarming=True)
         which = listed([names[column] for column in sorted(self.columns)]) if self.subject.focus else "any coefficient"
-        where = "scenario that can be computed" if has_gaps else "scenario"
-        where = "sound " + where if any(self.changes.values()) else where
+        where = "scenario that can be relied on" if has_gaps or any(self.changes.values()) else "scenario"
         return Note(f"No {where} changes the conclusion about {which}, at the {100 * self.alpha:g}% level.")
 
     def _change_note(self, column: int) -> Note:
@@ -194,11 +194,12 @@ class _Comparison:
         for place in largest(moves, 1) if last.n < self.reference.n else ():
             column = self.columns[place]
             name, start, end = self.subject.names[column], before.estimate[column], last.values.estimate[column]
-            yield Note(
-                f"W{last.words[1:]}, the row with the largest Cook's distance, {name} goes from {number(start)} to "
-                f"{number(end)}: a move of {number(moves[place], 2)} standard errors.",
-                name,
+            move, effect = (
+                f"{number(moves[place], 2)} standard errors",
+                f"{name} goes from {number(start)} to {number(end)}",
             )
+            effect = f"{effect}: a move of {move}" if moves[place] > _SMALL_MOVE else f"{name} moves by only {move}"
+            yield Note(f"W{last.words[1:]}, the row with the largest Cook's distance, {effect}.", name)
 
     def figure(self) -> bytes:
         from lmdiag_steps.plots import style

@@ -1,0 +1,150 @@
+"""Advice is pasted into real studies, which must then show what the advice promised."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+from lmdiag_steps.steps.advice import trials
+
+N = 200
+ODD = "dose: #1 `ü` {a}"
+QUOTED = "`dose: #1 \\`ü\\` {a}`"
+PLANTED = {
+    "curve": ({"formula": "curve ~ x + z"}, "linearity", "I(x^2)"),
+    "two_curves": ({"formula": "two_curves ~ x + z", "focus": "x"}, "linearity", "I(z^2)"),
+    "logarithm": ({"formula": "logarithm ~ skewed + z", "focus": "skewed"}, "linearity", "log(skewed)"),
+    "wave": ({"formula": "wave ~ x + z"}, "linearity", "ns(x"),
+    "wave_beyond_square": ({"formula": "wave ~ x + I(x^2) + z"}, "linearity", "ns(x"),
+    "product": ({"formula": "product ~ x + z"}, "linearity", "x:z"),
+    "growth": ({"formula": "growth ~ x + z"}, "linearity", "log(growth)"),
+    "year": ({"formula": "curve ~ year + z"}, "linearity", "I((year - "),
+    "odd_name": ({"formula": f"curve ~ {QUOTED} + z"}, "linearity", "^2)"),
+    "funnel": ({"formula": "funnel ~ x + z"}, "heteroscedasticity", "inference: hc3"),
+    "weighted_funnel": ({"formula": "funnel ~ x + z", "weights": "w + 1"}, "heteroscedasticity", "inference: hc3"),
+    "noisy_group": ({"formula": "noisy_group ~ x + g"}, "heteroscedasticity", "inference: hc3"),
+    "curve_and_funnel": ({"formula": "both ~ x + z"}, "linearity", "I(x^2)"),
+    "lognormal": ({"formula": "lognormal ~ z"}, "normality", "log(lognormal)"),
+    "serial": ({"formula": "serial ~ x + z", "order_by": "t"}, "independence", "inference: hac"),
+    "clustered": ({"formula": "clustered ~ x + z", "cluster": "site"}, "independence", "inference: cluster"),
+}
+OTHERS = {
+    "sound": {"formula": "sound ~ x + z"},
+    "collinear": {"formula": "sound ~ x + twin + z"},
+    "typo": {"formula": "typo ~ x + z"},
+    "heavy": {"formula": "heavy ~ x + z"},
+    "ozone": {"dataset": "air", "formula": "Ozone ~ Solar.R + Wind + Temp"},
+}
+MODELS = {name: model for name, (model, _, _) in PLANTED.items()} | OTHERS
+
+
+def simulated(n=N):
+    rng = np.random.default_rng(2)
+    x, (z, e, other), t = rng.uniform(1, 10, n), rng.normal(size=(3, n)), rng.permutation(n)
+    skewed, g, site = np.exp(1.2 * other), rng.choice(["a", 'b "q"', "c"], n), np.arange(n) % 20
+    sound, serial = x + z + e, e.copy()
+    for i in range(1, n):
+        serial[i] += 0.6 * serial[i - 1]
+    columns = {"x": x, ODD: x, "year": x + 2000, "z": z, "t": t, "g": g, "site": site, "skewed": skewed}
+    columns |= {"twin": x + 0.4 * other, "w": rng.uniform(size=n), "id": [f"P{{{i}}}" for i in range(n)]}
+    columns |= {"sound": sound, "curve": sound + 0.15 * (x - 5) ** 2, "wave": sound + 2 * np.sin(1.1 * x)}
+    columns |= {"two_curves": sound + 0.15 * (x - 5) ** 2 - 0.7 * z**2, "logarithm": 2 * np.log(skewed) + z + e}
+    columns |= {"product": sound + 0.4 * (x - 5) * z, "growth": np.exp(0.3 * sound), "lognormal": np.exp(e)}
+    columns |= {"funnel": z + x * e, "both": z + x * e / 4 + 0.3 * (x - 5) ** 2, "serial": x + serial[t]}
+    columns |= {"noisy_group": x + e * np.where(g == 'b "q"', 4, 1), "clustered": sound + other[site]}
+    return pd.DataFrame(columns | {"typo": sound + 12 * (np.arange(n) == 7), "heavy": x + np.sign(e) * e**2})
+
+
+def run(project, models):
+    datasets = {"own": {"path": "own.csv", "id": "id"}, "air": {"path": "DATA/airquality.csv"}}
+    study = {"figures": "none", "datasets": datasets, "defaults": {"dataset": "own", "wls": False}, "models": models}
+    project.write(yaml.safe_dump(study)).run_here()
+    assert not project.mistakes
+    checks = pd.read_parquet(project.results / "checks.parquet").query("status in ['warn', 'fail']")
+    alarms = {name: set(checks.loc[checks["model"] == name, "step"]) for name in models}
+    return alarms, {
+        name: pd.read_parquet(project.results / f"models/{name}/advice/remedies.parquet") for name in models
+    }
+
+
+@pytest.fixture(scope="module")
+def study(make_project):
+    """Each model's steps with alarms, and its remedies, which hold the steps with alarms once they are pasted."""
+    project = make_project()
+    simulated().to_csv(project.folder / "own.csv", index=False)
+    alarms, remedies = run(project, MODELS)
+    pasted = {
+        f"{name}-{row}": MODELS[name] | yaml.safe_load(lines)
+        for name, table in remedies.items()
+        for row, lines in table["yaml"].dropna().items()
+    }
+    after = run(project, pasted)[0]
+    return alarms, {
+        name: t.assign(after=[after.get(f"{name}-{row}") for row in t.index]) for name, t in remedies.items()
+    }
+
+
+@pytest.mark.parametrize("name", PLANTED)
+def test_pasting_the_recommended_lines_clears_the_planted_fault(study, name):
+    (_, step, change), best = PLANTED[name], study[1][name].iloc[0]
+    assert step in study[0][name]
+    assert best["recommended"]
+    assert change in best["yaml"]
+    assert best["after"] == set()
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_every_finding_has_a_next_step_and_every_outcome_is_true(study, name):
+    remedies = study[1][name]
+    assert set(remedies["step"]) == study[0][name]
+    assert remedies["recommended"].is_monotonic_decreasing
+    for row in remedies.dropna(subset="yaml").itertuples():
+        assert ("No warning remains" in row.outcome) == (not row.after)
+        assert ("Still there" in row.outcome or "worse" in row.outcome) == bool(row.after)
+        assert "subset" not in row.yaml
+
+
+def test_a_sound_model_gets_an_empty_table(study):
+    assert study[1]["sound"].empty
+    assert list(study[1]["sound"])[:7] == ["step", "check", "term", "advice", "yaml", "outcome", "recommended"]
+
+
+@pytest.mark.parametrize("name", ["funnel", "weighted_funnel", "noisy_group"])
+def test_the_offered_weights_clear_the_unequal_variance(study, name):
+    (offered,) = study[1][name].query("yaml.str.startswith('weights', na=False)", engine="python").itertuples()
+    assert offered.after == set()
+
+
+def test_collinearity_is_left_to_the_author_with_choices_that_clear_it(study):
+    offered = study[1]["collinear"].dropna(subset="yaml")
+    assert offered["yaml"].tolist() == ["focus: [z]", "formula: sound ~ x + z"]
+    assert offered["after"].tolist() == [set(), set()]
+    assert not offered["recommended"].any()
+
+
+def test_an_outlier_is_to_be_checked_and_not_deleted(study):
+    remedies = study[1]["typo"]
+    assert "Check the record of P{7}" in remedies["advice"][0]
+    assert remedies["yaml"].isna().all()
+
+
+def test_a_log_overshoots_on_airquality_and_a_cube_root_does_not(study):
+    remedies = study[1]["ozone"]
+    assert "I(Ozone^(1/3))" in remedies["yaml"][0]
+    assert "changes what the coefficients mean" in remedies["advice"][0]
+    (log,) = remedies.query("advice == 'Do not model the log of Ozone.'").itertuples()
+    assert "worse" in log.outcome
+    assert pd.isna(log.yaml)
+
+
+def test_large_data_is_tried_on_a_sample_which_claims_nothing_that_it_cannot_see(project, monkeypatch):
+    monkeypatch.setattr(trials, "_MOST_ROWS", 500)
+    frame = simulated(5000)
+    frame.loc[7, "curve"] += 30
+    frame["serial"] += 0.15 * (frame["x"] - 5) ** 2
+    frame.to_csv(project.folder / "own.csv", index=False)
+    remedies = run(project, {name: MODELS[name] for name in ("curve", "serial")})[1]
+    assert remedies["curve"]["outcome"][0].startswith("Tried on a sample of 500 rows: it clears the curve")
+    assert "Still there: the outlier" in remedies["curve"]["outcome"][0]
+    assert yaml.safe_load(remedies["serial"]["yaml"][0]) == {"formula": "serial ~ x + z + I(x^2)", "inference": "hac"}
+    assert "Still there: the correlation" not in remedies["serial"]["outcome"][0]
