@@ -45,7 +45,8 @@ def about_curve(curve: Curve, shifts: Sequence[Shift], alpha: float) -> Iterator
     digits = next((d for d in range(3, 7) if number(every.lowest, d) != number(every.highest, d)), 3)
     message = (
         f"{title(curve)}: the estimate runs from {number(every.lowest, digits)} to {number(every.highest, digits)} "
-        f"over {counted(every.specifications, 'specification')}, with a median of {number(every.median, digits)}. "
+        f"over {counted(every.specifications, 'specification')}, "
+        f"with a median of {number(every.median, digits)}. "
         f"The sign of {reference} holds in {_kept(every, alpha)}"
     )
     yield Note("estimate", curve.term, message + " The conclusion depends on the choices." * unstable, unstable)

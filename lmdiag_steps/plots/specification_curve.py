@@ -50,7 +50,7 @@ class Option(NamedTuple):
 def specification_curve(title: str, label: str, shown: Estimates, options: Sequence[Option]) -> bytes:
     order, count = np.argsort(shown.estimate, kind="stable"), len(shown.estimate)
     singly = count <= _MOST_SINGLY
-    x = Axis(label="Specifications, from the lowest estimate to the highest", limits=(0.5, count + 0.5), whole=True)
+    x = Axis(label="Rank of the specification, from the lowest estimate", limits=(0.5, count + 0.5), whole=True)
     ends = np.concatenate([shown.low, shown.high])
     ends = ends[np.isfinite(ends)]
     # A few very wide intervals must not flatten the curve.
