@@ -27,6 +27,8 @@ rule all:
     default_target: True
     input:
         pipeline.summary_receipt,
+        # Snakemake remakes a missing file only if a job that must run asks for it.
+        pipeline.inputs("summarise"),
         pipeline.figures(report),
     retries: 0
     localrule: True

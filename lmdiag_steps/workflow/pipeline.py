@@ -105,8 +105,10 @@ class Pipeline:
         return jobs.RULES.index(rule) + (len(jobs.RULES) if rule in ("load", "specifications") else 0)
 
     def _job(self, rule: str, wildcards: Any) -> jobs.Job:
-        job = self.plan.by_name.get((rule, wildcards.get("job", "study")))
-        if job is None or not wildcards.get("token", job.key).startswith(job.key):
+        if rule == self.plan.summary.rule:
+            return self.plan.summary
+        job = self.plan.by_name.get((rule, wildcards.job))
+        if job is None or not wildcards.token.startswith(job.key):
             raise TaskFailed("The study, its data or the code changed during the run. Run again.")
         return job
 
