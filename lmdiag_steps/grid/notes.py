@@ -52,8 +52,8 @@ def about_curve(curve: Curve, shifts: Sequence[Shift], alpha: float) -> Iterator
     yield Note("estimate", curve.term, message + " The conclusion depends on the choices." * unstable, unstable)
     if 0 < sound.specifications < every.specifications:
         message = (
-            f"{title(curve)}: {sound.specifications:,} of the {every.specifications:,} passed their checks, with a median of "
-            f"{number(sound.median)}. Among these the sign holds in {_kept(sound, alpha)} "
+            f"{title(curve)}: {sound.specifications:,} of the {every.specifications:,} passed their checks, "
+            f"with a median of {number(sound.median)}. Among these the sign holds in {_kept(sound, alpha)} "
             "They are a selection made on the same data, so this share is no test."
         )
         yield Note("sound", curve.term, message)
