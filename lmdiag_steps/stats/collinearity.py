@@ -1,6 +1,7 @@
 """Collinearity, from the fit's triangle alone."""
 
 from collections.abc import Sequence
+from math import log, nan
 from typing import NamedTuple
 
 import numpy as np
@@ -32,17 +33,17 @@ def inflation(fit: LinearFit, terms: Sequence[Term]) -> Inflation:
     """
     centred = fit.r[int(fit.has_intercept) :]
     single = (np.hypot.reduce(centred, axis=0, initial=0) * fit.unscaled_errors).tolist()
-    logs, df = np.full(len(terms), np.nan), np.zeros(len(terms), np.intp)
-    for j, term in enumerate(terms):
+    logs, counts = [], []
+    for term in terms:
         own = fit.positions(term.columns)
-        df[j] = len(own)
-        if len(own) == 1:
-            logs[j] = 2 * np.log(single[own[0]])
-        elif len(own):
-            logs[j] = _log_volume(centred[:, own]) + _log_volume(fit.r_inverse[own].T)
-    logs = np.maximum(logs, 0)
+        counts.append(len(own))
+        if len(own) > 1:
+            logs.append(_log_volume(centred[:, own]) + _log_volume(fit.r_inverse[own].T))
+        else:
+            logs.append(2 * log(single[own[0]]) if len(own) else nan)
+    volumes, df = np.maximum(logs, 0), np.array(counts, np.intp)
     with np.errstate(over="ignore"):
-        return Inflation(np.exp(logs), df, np.exp(logs / (2 * np.maximum(df, 1))))
+        return Inflation(np.exp(volumes), df, np.exp(volumes / (2 * np.maximum(df, 1))))
 
 
 def inflation_among(fit: LinearFit, term: Term, others: Sequence[Term]) -> float:

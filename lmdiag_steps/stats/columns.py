@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lmdiag_steps.stats.blocks import Floats, Ints
 
+_SKEWED = 1.0
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -28,6 +30,22 @@ def standardized(values: Floats) -> tuple[Floats, float]:
     variables = np.array(values, float, ndmin=2)
     centre = standardize(variables)[0]
     return variables[0], float(centre)
+
+
+def skewness_of(variables: Floats) -> Floats:
+    """Of each row of standardized `variables`."""
+    return np.vecdot(variables * variables, variables) / variables.shape[1]
+
+
+def is_skewed(skewness: Floats) -> NDArray[np.bool_]:
+    return np.abs(skewness) > _SKEWED
+
+
+def unskewed(variable: Floats, skewness: float) -> Floats:
+    """A standardized variable in the same order, with its long end drawn in by a logarithm."""
+    side = np.sign(skewness)
+    upright = variable * side
+    return side * np.log(upright - (upright.min() - 0.05))
 
 
 def equal_rows(columns: Iterable[Floats], n: int) -> Ints | None:

@@ -6,12 +6,11 @@ import numpy as np
 from scipy.special import stdtr
 
 from lmdiag_steps.stats.blocks import Floats, Ints
-from lmdiag_steps.stats.columns import standardized
+from lmdiag_steps.stats.columns import is_skewed, standardized, unskewed
 from lmdiag_steps.stats.linear_fit import LinearFit
 from lmdiag_steps.stats.outcome import Outcome, f_test
 
 _ALIASED = 1e-16  # of a squared length; a power carries the rounding of its base, so this is looser than the fit's
-_SKEWED = 1.0
 
 
 def added_direction(fit: LinearFit, variable: Floats, earlier: Floats | None = None) -> Floats | None:
@@ -50,17 +49,15 @@ def curvature(correlation: float, fit: LinearFit) -> Outcome:
     return Outcome(statistic, df, float(2 * stdtr(df, -abs(statistic))))
 
 
-def fitted_base(fit: LinearFit) -> tuple[Floats, float]:
-    """The standardized fitted values, and the shift that makes their powers span those of the plain ones."""
-    values, centre = standardized(fit.fitted)
-    return values, 0.0 if fit.has_intercept and fit.offset is None else centre
-
-
-def reset(fit: LinearFit, base: Floats) -> Outcome | None:
-    """Ramsey's (1969) F test that the square and cube of `base`, the fitted values, add nothing.
+def reset(fit: LinearFit) -> Outcome | None:
+    """Ramsey's (1969) F test that the square and cube of the fitted values add nothing.
 
     It assumes equal variances. A power that is aliased costs no degree of freedom.
     """
+    base, centre = standardized(fit.fitted)
+    # Centring keeps the powers' digits, and changes nothing if the model spans a constant and the fitted values.
+    if not fit.has_intercept or fit.offset is not None:
+        base += centre
     square = base * base
     first = added_direction(fit, square)
     added = [d for d in (first, added_direction(fit, square * base, first)) if d is not None]
@@ -73,26 +70,18 @@ def reset(fit: LinearFit, base: Floats) -> Outcome | None:
     return f_test(explained, len(added), rest @ rest, fit.df_residual - len(added))
 
 
-def bends(variables: Floats, shifts: Floats) -> tuple[Floats, Floats]:
-    """Two ways for each standardized variable to bend, as an array of shape (2, variables, n), and its skewness.
+def bends(variables: Floats, shifts: Floats, skewness: Floats) -> Floats:
+    """Two ways for each standardized variable to bend, as an array of shape (2, variables, n).
 
     The first is its square. The second is its cube or, since the powers of a skewed variable speak only of its few far
-    values, the logarithm of the distance from its short end.
+    values, a logarithm. Both open upward.
     """
     shapes = np.empty((2, *variables.shape))
-    np.square(variables, out=shapes[0])
-    skewness = np.vecdot(shapes[0], variables) / variables.shape[1]
-    if shifts.any():
-        np.square(variables + shifts[:, None], out=shapes[0])
+    np.square(variables + shifts[:, None] if shifts.any() else variables, out=shapes[0])
     np.multiply(shapes[0], variables, out=shapes[1])
     for j in np.flatnonzero(is_skewed(skewness)):
-        upright = variables[j] * np.sign(skewness[j])
-        shapes[1, j] = -np.log(upright - (upright.min() - 0.05))
-    return shapes, skewness
-
-
-def is_skewed(skewness: Floats) -> Floats:
-    return np.abs(skewness) > _SKEWED
+        shapes[1, j] = unskewed(variables[j], skewness[j]) * -np.sign(skewness[j])
+    return shapes
 
 
 class Bent(NamedTuple):

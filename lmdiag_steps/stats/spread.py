@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lmdiag_steps.stats.blocks import Floats, Ints
+from lmdiag_steps.stats.columns import is_skewed, standardized, unskewed
 from lmdiag_steps.stats.linear_fit import LinearFit
 
 _CAP = 3.2  # mean absolute residuals; 2.55 standard deviations of a normal
@@ -32,11 +33,14 @@ class Sizes:
     scores: Floats
     """The capped values, centred and with unit variance, times their weight."""
 
-    def trends(self, variables: Floats) -> Floats:
+    def trends(self, variables: Floats, skewness: Floats) -> Floats:
         """A statistic for each row of standardized `variables`, chi-squared on 1 df if the spread is even."""
         near = variables.clip(-_FAR, _FAR)
-        lengths = np.einsum("ij,ij,j->i", near, near, self.weights) - (near @ self.weights) ** 2 / self.weights.sum()
-        return (near @ self.scores) ** 2 / np.where(lengths > 1e-8, lengths, np.inf)
+        for j in np.flatnonzero(is_skewed(skewness)):
+            near[j] = standardized(unskewed(variables[j], skewness[j]))[0].clip(-_FAR, _FAR)
+        products, sums = near @ self.scores, near @ self.weights
+        lengths = np.square(near, out=near) @ self.weights - sums**2 / self.weights.sum()
+        return products**2 / np.where(lengths > 1e-8, lengths, np.inf)
 
     def between(self, groups: Ints) -> tuple[float, int]:
         """A chi-squared statistic for differences between groups, and its df."""

@@ -1,6 +1,5 @@
 """The search for a curve: in each numeric term, and in the fitted values."""
 
-from collections.abc import Callable
 from math import nan
 from typing import NamedTuple
 
@@ -8,17 +7,18 @@ import numpy as np
 from scipy.special import stdtr
 
 from lmdiag_steps.stats.blocks import Floats
-from lmdiag_steps.stats.linearity import added_t, bend, bends, is_skewed, partial_correlations
+from lmdiag_steps.stats.columns import is_skewed
+from lmdiag_steps.stats.linearity import Bent, added_t, bend, bends, partial_correlations
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.verdicts.grading import level
 from lmdiag_steps.verdicts.gross import judged_fit
-from lmdiag_steps.verdicts.predictors import batches, dependence, fitted_values
+from lmdiag_steps.verdicts.predictors import batches, dependence
 from lmdiag_steps.verdicts.subject import Subject, once
 
 LACK_OF_FIT_SHARE = 0.08
 _TERMS, _FITTED = 0.7, 0.22  # shares of the level
 _SHAPES = np.array([[0.75], [0.25]])  # the square's share, and the other bend's
-_ROBUST_SLACK = 3  # HC3 is only asked to second the plain test, which is exact for a sound model
+_ROBUST_SLACK = 4  # HC3 is only asked to second the plain test, which is exact for a sound model
 
 
 class Curve(NamedTuple):
@@ -29,46 +29,62 @@ class Curve(NamedTuple):
     shape: str
     square_correlation: float
     """The partial correlation of the plain square; NaN if that is aliased."""
-    variable: Callable[[], Floats] | None
-    """Gives the bend, if it is significant and large enough for an alarm."""
+    alarming_bend: int | None
+    """Which of the two `bends` it is, if it is significant and large enough for an alarm."""
 
 
 @once
 def curves(subject: Subject) -> list[Curve]:
-    """One for each numeric term, and last one for the fitted values."""
+    """One for the fitted values, and then one for each numeric term."""
     numeric = sum(term.kind == "numeric" for term in subject.terms)
     is_single = numeric == len(subject.terms) == 1 and subject.fit.offset is None
+    for_fitted, for_term = (
+        _FITTED + _TERMS * (is_single or not numeric),
+        (_TERMS + _FITTED * is_single) / (numeric or 1),
+    )
     found: list[Curve] = []
-    for terms, values, shifts in batches(subject):
-        if m := sum(term.kind == "numeric" for term in terms):
-            found += _search(subject, [*terms[:m]], values[:m], shifts[:m], (_TERMS + _FITTED * is_single) / numeric)
-    fitted, shift = fitted_values(subject)
-    share = _FITTED + _TERMS * (is_single or not numeric)
-    return found + _search(subject, [None], fitted[None], np.array([shift]), share)
+    for terms, values, shifts, skewness in batches(subject):
+        if m := sum(term is None or term.kind == "numeric" for term in terms):
+            levels = _SHAPES * [level(subject, "linearity") * (for_term if term else for_fitted) for term in terms[:m]]
+            found += _search(subject, terms[:m], bends(values[:m], shifts[:m], skewness[:m]), skewness, levels)
+    return found
 
 
-def _search(subject: Subject, terms: list[Term | None], values: Floats, shifts: Floats, share: float) -> list[Curve]:
-    fit, (shapes, skewness) = judged_fit(subject), bends(values, shifts)
-    df, levels = fit.df_residual - 1, level(subject, "linearity") * share * _SHAPES
+def _search(
+    subject: Subject, terms: list[Term | None], shapes: Floats, skewness: Floats, levels: Floats
+) -> list[Curve]:
+    fit = judged_fit(subject)
+    df = fit.df_residual - 1
     correlations = partial_correlations(fit, shapes.reshape(-1, fit.n)).reshape(2, -1)
     shares = np.fmin(np.fmax(correlations**2, 0), 1)
     evidence = 2 * stdtr(df, -added_t(np.sqrt(shares), df)) / levels
     alarming = (evidence < 1) & (shares >= subject.spec.thresholds.curve)
     for shape, j in zip(*np.nonzero(alarming), strict=True):
         plain_t = float(added_t(correlations[shape, j], df))
-        evidence[shape, j] = _robust_p(subject, shapes[shape, j], plain_t) / levels[shape, 0]
+        evidence[shape, j] = _robust_p(subject, shapes[shape, j], plain_t) / levels[shape, j]
     alarming &= evidence < 1
-    # Of two alarming bends take the larger, and otherwise the one with more evidence.
-    second = np.where(alarming.any(axis=0), (shares * alarming).argmax(axis=0), evidence.argmin(axis=0)).tolist()
     found = []
-    for j, (term, shape) in enumerate(zip(terms, second, strict=True)):
-        words = "bends upward" if correlations[shape, j] > 0 else "bends downward"
-        if shape and not is_skewed(skewness[j]):
+    rows = zip(terms, *(values.T.tolist() for values in (correlations, shares, evidence, alarming)), strict=True)
+    for j, (term, signed, sizes, chances, alarms) in enumerate(rows):
+        # Of two alarming bends take the larger, and otherwise the one with more evidence.
+        shape = int(sizes[1] * alarms[1] > sizes[0] * alarms[0] if any(alarms) else chances[1] < chances[0])
+        words = "bends upward" if signed[shape] > 0 else "bends downward"
+        if shape and alarms[shape] and not is_skewed(skewness[j]):
             words = "is S-shaped"
-        variable = shapes[shape, j].copy if alarming[shape, j] else None
-        square = float(correlations[0, j])
-        found.append(Curve(term, float(evidence[shape, j]), float(shares[shape, j]), words, square, variable))
+        found.append(Curve(term, chances[shape], sizes[shape], words, signed[0], shape if alarms[shape] else None))
     return found
+
+
+@once
+def straightened(subject: Subject) -> Bent | None:
+    """The fit with all its rows and its largest alarming curve, if it has one."""
+    found = [(curve.share, curve.term, curve.alarming_bend) for curve in curves(subject)]
+    _, term, shape = max(found, key=lambda curve: (curve[2] is not None, curve[0]))
+    if shape is None:
+        return None
+    terms, values, shifts, skewness = next(batch for batch in batches(subject) if term in batch.terms)
+    own = [terms.index(term)]
+    return bend(subject.fit, bends(values[own], shifts[own], skewness[own])[shape, 0])
 
 
 def _robust_p(subject: Subject, variable: Floats, plain_t: float) -> float:

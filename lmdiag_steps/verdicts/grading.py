@@ -10,12 +10,12 @@ from lmdiag_steps.verdicts.subject import Subject
 # Each assumption's share of alpha. They add up to less than 1, because their tests are not exact.
 SHARES = {
     "linearity": 0.22,
-    "heteroscedasticity": 0.22,
+    "heteroscedasticity": 0.38,
     "normality": 0.09,
     "independence": 0.1,
     "outliers": 0.1,
     "influence": 0.04,
-    "vif": 0.02,
+    "vif": 0.001,
 }
 _SURE = 0.1  # a failure needs ten times the evidence of a warning
 _FEW_DF = 80

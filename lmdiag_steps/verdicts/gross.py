@@ -44,12 +44,12 @@ def pull_evidence(subject: Subject, fit: LinearFit, rows: Ints, sizes: Floats) -
 
 def _gross_rows(subject: Subject, fit: LinearFit) -> Ints:
     sizes = np.abs(fit.studentized)
-    gross = sizes > outlier_bar(subject, fit)
-    if not (sizes[gross] ** 2 > _ABLE_TO_FAKE * fit.df_residual).any():
-        gross[:] = False
-    if len(pulling := pulling_rows(fit, 1)):
-        gross[pulling[pull_evidence(subject, fit, pulling, sizes[pulling]) < 1]] = True
-    return np.flatnonzero(gross)
+    gross = pulling_rows(fit, 1)
+    if len(gross):
+        gross = gross[pull_evidence(subject, fit, gross, sizes[gross]) < 1]
+    if np.fmax.reduce(sizes) ** 2 > _ABLE_TO_FAKE * fit.df_residual:
+        return np.union1d(gross, np.flatnonzero(sizes > outlier_bar(subject, fit)))
+    return gross
 
 
 @once

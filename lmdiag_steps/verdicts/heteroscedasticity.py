@@ -1,11 +1,13 @@
 """Do the errors have one spread?"""
 
+from math import inf
+
 from lmdiag_steps.stats.heteroscedasticity import breusch_pagan, ncv_score, white
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.grading import amount, grade, not_computable, nothing_found, reported, unless_handled
 from lmdiag_steps.verdicts.gross import noting_outliers, unjudged
-from lmdiag_steps.verdicts.subject import Subject
-from lmdiag_steps.verdicts.unevenness import Direction, unevenness
+from lmdiag_steps.verdicts.subject import Subject, once
+from lmdiag_steps.verdicts.unevenness import Direction, bowl, unevenness
 
 _TESTS = {"breusch_pagan": breusch_pagan, "ncv_score": ncv_score, "white": white}
 _NO_TEST = "The fitted values, or the residuals' sizes, do not vary."
@@ -14,35 +16,46 @@ _NO_TEST = "The fitted values, or the residuals' sizes, do not vary."
 def checks(subject: Subject) -> list[Check]:
     if (verdict := unjudged(subject, "")) and verdict.status == "not_computable":
         return [not_computable(name, verdict.message) for name in _TESTS]
-    verdicts = [verdict] * len(_TESTS) if verdict else judge(subject)
+    verdicts = [verdict] * len(_TESTS) if verdict else [_first(subject), *_others(subject)]
     return [
         reported(verdict, name, test(subject.fit), _NO_TEST)
         for verdict, (name, test) in zip(verdicts, _TESTS.items(), strict=True)
     ]
 
 
-def judge(subject: Subject) -> list[Check]:
-    """A verdict for each test, from the directions that it looks in."""
-    found = unevenness(subject)
-    looks = ([*found.terms, found.fitted], [found.fitted], [found.fitted, found.bowl])
+def alarms(subject: Subject) -> list[Check]:
+    """Enough of the alarms among `checks` to give their worst status and their first finding."""
+    first = _first(subject)
+    return [first] if first.is_alarm else [verdict for verdict in _others(subject) if verdict.is_alarm]
+
+
+@once
+def _first(subject: Subject) -> Check:
+    terms, fitted = unevenness(subject)
+    return _verdict(subject, "breusch_pagan", [*terms, fitted], subject.spec.thresholds.spread_fail)
+
+
+def _others(subject: Subject) -> list[Check]:
+    """These look along the fitted values, as the first does among much else, so they never fail where it warns."""
+    fitted = unevenness(subject).fitted
+    fail_at = inf if _first(subject).status == "warn" else subject.spec.thresholds.spread_fail
     return [
-        _verdict(subject, name, [direction for direction in directions if direction])
-        for name, directions in zip(_TESTS, looks, strict=True)
+        _verdict(subject, "ncv_score", [fitted], fail_at),
+        _verdict(subject, "white", [fitted, bowl(subject)], fail_at),
     ]
 
 
-def _verdict(subject: Subject, name: str, directions: list[Direction]) -> Check:
+def _verdict(subject: Subject, name: str, candidates: list[Direction | None], fail_at: float) -> Check:
+    directions = [direction for direction in candidates if direction]
     if not directions:
         return Check(name, "info", f"Not judged. {_NO_TEST}")
     limits = subject.spec.thresholds
     # Where a term and the fitted values both show it, the term is the more useful to name.
-    directions.sort(
-        key=lambda direction: direction.evidence * (1 if direction.term else 1e3) ** (direction.evidence < 1e-3)
-    )
+    directions.sort(key=lambda direction: direction.evidence if direction.term else max(direction.evidence, 1e-3))
     significant = (direction for direction in directions if direction.evidence < 1)
     best = next((direction for direction in significant if direction.contrast.ratio >= limits.spread), directions[0])
     ratio = best.contrast.ratio
-    status = grade(best.evidence, ratio, limits.spread, limits.spread_fail)
+    status = grade(best.evidence, ratio, limits.spread, fail_at)
     if best.evidence >= 1:
         message = nothing_found(subject, "a change in the residuals' spread")
     else:
@@ -59,6 +72,6 @@ def _change(subject: Subject, direction: Direction) -> str:
     if term and term.kind == "basis":
         return f"changes {fold} along {term.name}"
     change = f"{'grows' if direction.contrast.grows else 'shrinks'} {fold}"
-    if direction is unevenness(subject).bowl:
+    if not term and direction is not unevenness(subject).fitted:
         return f"{change} from the middle of the fitted values to their ends"
     return f"{change} from the lowest fifth of {term.name if term else 'the fitted values'} to the highest"

@@ -15,6 +15,7 @@ from lmdiag_steps.verdicts.outliers import discordance
 from lmdiag_steps.verdicts.subject import Subject, once
 
 _NAME = "single_case"
+_RESTS = "The slope of {slope} rests on {case}"
 _ENOUGH_DF = 5  # with fewer, every row is all but indispensable
 
 
@@ -50,7 +51,7 @@ def _verdict(subject: Subject, check: Check, row: int, slope: int) -> Check:
 
 def judge(subject: Subject) -> Check | None:
     """The worst alarm, if there is one."""
-    if not subject.fit.df_residual or not len(_slopes(subject)[0]):
+    if not subject.fit.df_residual or subject.fit.k <= subject.fit.has_intercept:
         return None
     found = [check for check in (_indispensable(subject), _discordant(subject)) if check]
     return max(found, key=lambda check: check.status == "fail", default=None)
@@ -58,20 +59,21 @@ def judge(subject: Subject) -> Check | None:
 
 def _indispensable(subject: Subject) -> Check | None:
     """A row that gives nearly all that is known of a slope, so that no residual could show it to be wrong."""
-    fit, (positions, terms), limit = subject.fit, _slopes(subject), subject.spec.thresholds.reliance
+    fit, limit = subject.fit, subject.spec.thresholds.reliance
     for row in np.flatnonzero(fit.hat > 1 - limit**-2).tolist():
+        positions, terms = _slopes(subject)
         parts = (fit.r_inverse[positions] @ fit.q[row] / fit.unscaled_errors[positions]) ** 2
         if fit.hat[row] == 1:
             lost = np.flatnonzero(parts > 1e-12)
             if len(lost) and not any(_is_grouping(subject, terms[slope]) for slope in lost):
-                message = "The slope of {slope} rests on {case} alone: without it, it cannot be estimated."
+                message = f"{_RESTS} alone: without it, it cannot be estimated."
                 return _verdict(subject, Check(_NAME, "fail", message, statistic=inf), row, int(parts.argmax()))
         elif fit.df_residual >= _ENOUGH_DF:
             slope, growth = int(parts.argmax()), float(np.sqrt(1 + parts.max() / fit.one_minus_hat[row]))
             term = terms[slope]
             is_alone = sum(other.sources == term.sources for other in subject.terms) == 1
             if growth >= limit and term.kind == "numeric" and is_alone and not _is_grouping(subject, term):
-                message = f"The slope of {{slope}} rests on {{case}}: without it, its error is {amount(growth)} times as large."
+                message = f"{_RESTS}: without it, its standard error is {amount(growth)} times as large."
                 return _verdict(
                     subject, Check(_NAME, "warn", message, None, growth, effect=growth, threshold=limit), row, slope
                 )

@@ -3,16 +3,17 @@
 from dataclasses import replace
 from math import isnan
 
+import numpy as np
+
 from lmdiag_steps.stats.blocks import Ints
 from lmdiag_steps.stats.box_cox import BoxCox, box_cox_profile
 from lmdiag_steps.stats.columns import equal_rows, standardized
-from lmdiag_steps.stats.linearity import curvature, fitted_base, lack_of_fit, partial_correlations, reset
+from lmdiag_steps.stats.linearity import curvature, lack_of_fit, partial_correlations, reset
 from lmdiag_steps.stats.outcome import Outcome, chi_squared
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.curves import LACK_OF_FIT_SHARE, Curve, curves
 from lmdiag_steps.verdicts.grading import grade, level, not_computable, nothing_found, percent, reported
 from lmdiag_steps.verdicts.gross import judged_fit, noting_outliers, unjudged
-from lmdiag_steps.verdicts.predictors import fitted_values
 from lmdiag_steps.verdicts.subject import Subject, once
 from lmdiag_steps.verdicts.unevenness import local_spread
 
@@ -36,7 +37,7 @@ def checks(subject: Subject) -> list[Check]:
     if blank:
         *per_term, overall, repeats = *(replace(blank, term=term.name) for term in terms), blank, blank
     else:
-        *per_term, overall = (_curve_verdict(subject, curve) for curve in curves(subject))
+        overall, *per_term = (_curve_verdict(subject, curve) for curve in curves(subject))
         repeats = _repeats_verdict(subject)
     groups = _groups(subject)
     pure = None if groups is None else lack_of_fit(fit, groups)
@@ -55,21 +56,21 @@ def alarms(subject: Subject) -> list[Check]:
     verdicts = [
         _curve_verdict(subject, curve)
         for curve in curves(subject)
-        if curve.variable and (not isnan(curve.square_correlation) if curve.term else reset_outcome(subject))
+        if curve.alarming_bend is not None
+        and (not isnan(curve.square_correlation) if curve.term else reset_outcome(subject))
     ]
     return [verdict for verdict in (*verdicts, _repeats_verdict(subject)) if verdict.is_alarm]
 
 
 @once
 def reset_outcome(subject: Subject) -> Outcome | None:
-    values, shift = fitted_values(subject) if judged_fit(subject) is subject.fit else fitted_base(subject.fit)
-    return reset(subject.fit, values + shift)
+    return reset(subject.fit)
 
 
 def _square_tests(subject: Subject) -> list[Outcome | None]:
     fit = subject.fit
     if judged_fit(subject) is fit:
-        correlations = [curve.square_correlation for curve in curves(subject)[:-1]]
+        correlations = [curve.square_correlation for curve in curves(subject)[1:]]
     else:
         columns = (standardized(subject.column(term.columns[0])) for term in subject.terms if term.kind == "numeric")
         squares = ((values + centre * (not fit.has_intercept)) ** 2 for values, centre in columns)
@@ -97,6 +98,12 @@ def _curve_verdict(subject: Subject, curve: Curve) -> Check:
 
 @once
 def _groups(subject: Subject) -> Ints | None:
+    fit = subject.fit
+    if fit.offset is None:
+        # Equal predictors give equal fitted values, which is far quicker to rule out.
+        ordered = np.sort(fit.fitted)
+        if not (ordered[1:] - ordered[:-1] <= 1e-11 * np.abs(fit.y).max()).any():
+            return None
     terms = sorted(subject.terms, key=lambda term: term.kind == "factor")
     return equal_rows((subject.column(column) for term in terms for column in term.columns), subject.fit.n)
 

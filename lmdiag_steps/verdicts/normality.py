@@ -1,5 +1,7 @@
 """Are the errors close enough to normal?"""
 
+from math import inf
+
 import numpy as np
 
 from lmdiag_steps.stats import normality
@@ -32,6 +34,12 @@ def _sorted(values: Floats) -> Floats:
     return ordered[: np.searchsorted(ordered, np.nan)]
 
 
+def could_fail(subject: Subject) -> bool:
+    """A failure must also show in the residuals as they stand, before an uneven spread is taken out."""
+    ordered = _sorted(judged_fit(subject).standardized)
+    return normality.varies(ordered) and normality.tails(ordered).gap >= subject.spec.thresholds.tail_fail
+
+
 def judge(subject: Subject) -> Check:
     """A funnel or an outlier also gives long tails, so the errors are judged with both taken out."""
     fit, limits, spread = judged_fit(subject), subject.spec.thresholds, local_spread(subject)
@@ -41,7 +49,7 @@ def judge(subject: Subject) -> Check:
         return Check("shapiro_wilk", "info", "Not judged: there are too few different residuals.")
     tails = normality.tails(ordered)
     evidence = _p_value(subject, fit, values, ordered) / level(subject, "normality")
-    status = grade(evidence, tails.gap, limits.tail, limits.tail_fail)
+    status = grade(evidence, tails.gap, limits.tail, limits.tail_fail if evidence < 1 and could_fail(subject) else inf)
     if status != "pass":
         message = _shape(tails, len(ordered), limits.tail) + " This is beyond what the uneven spread explains." * (
             spread is not None

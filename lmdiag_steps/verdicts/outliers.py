@@ -3,11 +3,10 @@
 import numpy as np
 
 from lmdiag_steps.stats.blocks import Floats, Ints
-from lmdiag_steps.stats.linearity import bend
 from lmdiag_steps.stats.outcome import Outcome
 from lmdiag_steps.stats.outliers import two_sided_p
 from lmdiag_steps.verdicts.check import Check
-from lmdiag_steps.verdicts.curves import curves
+from lmdiag_steps.verdicts.curves import straightened
 from lmdiag_steps.verdicts.grading import (
     amount,
     case_label,
@@ -49,13 +48,19 @@ def discordance(subject: Subject, rows: Ints) -> Floats:
     unexplained = sizes
     if (spread := local_spread(subject)) is not None:
         unexplained = sizes / np.maximum(spread[rows], 1)
-    found = [(curve.share, curve.variable) for curve in curves(subject) if curve.variable]
-    if found and (bent := bend(fit, max(found, key=lambda pair: pair[0])[1]())):
+    if bent := straightened(subject):
         squares = bent.residuals[rows] ** 2 / np.maximum(bent.one_minus_hat[rows], 1e-8)
         others = np.maximum(bent.residuals @ bent.residuals - squares, fit.rounding_rss)
         noise = np.minimum(others / max(fit.df_residual - 2, 1), judged.sigma**2)
         unexplained = np.minimum(unexplained, np.sqrt(squares / noise))
     return unexplained
+
+
+def could_fail(subject: Subject) -> bool:
+    """A quick necessary condition."""
+    fit = subject.fit
+    largest = np.fmax.reduce(fit.standardized**2) / fit.df_residual
+    return judged_fit(subject) is not fit or largest >= subject.spec.thresholds.outlier_fail
 
 
 def judge(subject: Subject) -> Check:

@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lmdiag_steps.stats.blocks import Floats
-from lmdiag_steps.stats.columns import standardize
+from lmdiag_steps.stats.columns import skewness_of, standardize
 from lmdiag_steps.stats.independence import Series, series, variance_factor
-from lmdiag_steps.stats.linearity import fitted_base
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.verdicts.gross import judged_fit
 from lmdiag_steps.verdicts.subject import Subject, once
@@ -17,12 +16,13 @@ _BATCH_VALUES = 1 << 18
 
 
 class Batch(NamedTuple):
-    terms: list[Term]
-    """The term of each row of `values`. The numeric ones come first."""
+    terms: list[Term | None]
+    """The term of each row of `values`: first None for the judged fit's fitted values, then the numeric terms."""
     values: Floats
-    """Standardized design columns."""
+    """Standardized."""
     shifts: Floats
-    """What to add before taking a power, where there is no intercept to absorb it."""
+    """What to add before taking a power, where the model cannot absorb it."""
+    skewness: Floats
 
 
 def is_grouping(term: Term) -> bool:
@@ -31,17 +31,20 @@ def is_grouping(term: Term) -> bool:
 
 
 @once
-def _columns(subject: Subject) -> list[tuple[Term, int]]:
+def _columns(subject: Subject) -> list[tuple[Term | None, int]]:
     terms = sorted(subject.terms, key=lambda term: term.kind != "numeric")
     searched = (term for term in terms if len(term.columns) == 1 or term.kind == "basis")
-    return [(term, column) for term in searched for column in term.columns]
+    return [(None, -1), *((term, column) for term in searched for column in term.columns)]
 
 
-def _batch(subject: Subject, columns: list[tuple[Term, int]]) -> Batch:
-    values = np.empty((len(columns), subject.fit.n))
-    for row, (_, column) in enumerate(columns):
-        values[row] = subject.column(column)
-    return Batch([term for term, _ in columns], values, standardize(values) * (not subject.fit.has_intercept))
+def _batch(subject: Subject, columns: list[tuple[Term | None, int]]) -> Batch:
+    fit, values = judged_fit(subject), np.empty((len(columns), subject.fit.n))
+    for row, (term, column) in enumerate(columns):
+        values[row] = subject.column(column) if term else fit.fitted
+    shifts = standardize(values)
+    if fit.has_intercept:
+        shifts[int(columns[0][0] is None and fit.offset is not None) :] = 0
+    return Batch([term for term, _ in columns], values, shifts, skewness_of(values))
 
 
 def _each_batch(subject: Subject) -> Iterator[Batch]:
@@ -61,16 +64,12 @@ def batches(subject: Subject) -> Iterable[Batch]:
 
 
 @once
-def fitted_values(subject: Subject) -> tuple[Floats, float]:
-    """`fitted_base` of the judged fit."""
-    return fitted_base(judged_fit(subject))
-
-
-@once
 def time_series(subject: Subject) -> Series | None:
     return None if subject.order is None else series(subject.fit.n, subject.order, subject.clusters)
 
 
 def dependence(subject: Subject, variable: Floats, noise: Floats) -> float:
     """The factor by which the declared order or clusters inflate a chi-squared statistic."""
+    if subject.order is None and subject.clusters is None:
+        return 1.0
     return variance_factor(variable, noise, time_series(subject), subject.clusters)

@@ -39,10 +39,7 @@ def screen(subject: Subject) -> Screening:
     reason, spread, curve = why_unreadable(fit), None, None
     if not reason:
         spread, curve = breusch_pagan(fit), linearity.reset_outcome(subject)
-        checks.append(outliers.judge(subject))
-        if not unjudged(subject, ""):
-            checks += [*linearity.alarms(subject), *independence.judge(subject), normality.judge(subject)]
-            checks += heteroscedasticity.judge(subject)
+        checks += _residual_checks(subject)
     found = findings(checks)
     return Screening(
         worst_status(found) if found else "not_computable" if reason else "pass",
@@ -52,3 +49,14 @@ def screen(subject: Subject) -> Screening:
         spread.p_value if spread else nan,
         curve.p_value if curve else nan,
     )
+
+
+def _residual_checks(subject: Subject) -> list[Check]:
+    if unjudged(subject, ""):
+        return [outliers.judge(subject)]
+    checks = [*linearity.alarms(subject), *independence.judge(subject), *heteroscedasticity.alarms(subject)]
+    # An alarm so far comes before a warning about tails or outliers, so only their failures would still count.
+    is_settled = any(check.is_alarm for check in checks)
+    return checks + [
+        step.judge(subject) for step in (normality, outliers) if not is_settled or step.could_fail(subject)
+    ]

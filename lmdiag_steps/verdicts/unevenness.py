@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import chdtrc
@@ -12,10 +13,10 @@ from lmdiag_steps.stats.spread import Contrast, Sizes, residual_sizes
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.verdicts.grading import level
 from lmdiag_steps.verdicts.gross import judged_fit
-from lmdiag_steps.verdicts.predictors import batches, dependence, fitted_values, is_grouping
+from lmdiag_steps.verdicts.predictors import batches, dependence, is_grouping
 from lmdiag_steps.verdicts.subject import Subject, once
 
-_TERMS, _FITTED, _BOWL = 0.65, 0.3, 0.05  # shares of the level
+_TERMS, _FITTED, _BOWL = 0.72, 0.23, 0.05  # shares of the level
 _KEPT = 3
 _WORTH_ALLOWING_FOR = 5  # evidence; a funnel too faint for an alarm can still fake an outlier
 _NEARLY_EVEN = 1.3
@@ -36,47 +37,48 @@ class Direction:
         return Contrast(ratio**self.signal, grows)
 
 
-@dataclass(frozen=True)
-class Unevenness:
+class Unevenness(NamedTuple):
     terms: list[Direction]
     """The few with the strongest evidence, strongest first."""
     fitted: Direction | None
-    bowl: Direction | None
-    """Along the distance of the fitted values from their mean."""
+
+
+def _along(
+    subject: Subject, sizes: Sizes, term: Term | None, index: Floats, statistic: float, share: float
+) -> Direction:
+    p_value = float(chdtrc(1, statistic / dependence(subject, index, sizes.scores)))
+    return Direction(sizes, term, index, p_value / (level(subject, "heteroscedasticity") * share))
 
 
 @once
 def unevenness(subject: Subject) -> Unevenness:
     sizes = residual_sizes(judged_fit(subject))
     if sizes is None:
-        return Unevenness([], None, None)
-    budget = level(subject, "heteroscedasticity")
+        return Unevenness([], None)
     is_single = len(subject.terms) == 1 and subject.fit.k <= 2 and subject.fit.offset is None
-
-    def direction(term: Term | None, index: Floats, statistic: float, share: float) -> Direction:
-        statistic /= dependence(subject, index, sizes.scores)
-        return Direction(sizes, term, index, float(chdtrc(1, statistic)) / (budget * share))
-
     found: list[Direction] = []
-    for terms, values, _ in batches(subject):
-        statistics = sizes.trends(values)
-        for j in np.argsort(-statistics)[:_KEPT]:
-            share = (_TERMS + _FITTED * is_single) / len(subject.terms) / len(terms[j].columns)
-            found.append(direction(terms[j], values[j], statistics[j], share))
+    fitted, for_term = None, (_TERMS + _FITTED * is_single) / max(len(subject.terms), 1)
+    for terms, values, _, skewness in batches(subject):
+        statistics = sizes.trends(values, skewness).tolist()
+        for j, term in enumerate(terms):
+            if term:
+                found.append(_along(subject, sizes, term, values[j], statistics[j], for_term / len(term.columns)))
+            elif values[j].any():
+                fitted = _along(subject, sizes, None, values[j], statistics[j], _FITTED + _TERMS * is_single)
         found = _strongest(found)
     for term in filter(is_grouping, subject.terms):
-        if grouped := _between_levels(subject, sizes, term, budget * _TERMS / len(subject.terms)):
+        if grouped := _between_levels(subject, sizes, term, level(subject, "heteroscedasticity") * for_term):
             found = _strongest([*found, grouped])
-    fitted = fitted_values(subject)[0]
-    if not fitted.any():
-        return Unevenness(found, None, None)
-    distance = standardized(np.abs(fitted))[0]
-    along, across = sizes.trends(np.array([fitted, distance]))
-    return Unevenness(
-        found,
-        direction(None, fitted, along, _FITTED + _TERMS * is_single),
-        direction(None, distance, across, _BOWL),
-    )
+    return Unevenness(found, fitted)
+
+
+@once
+def bowl(subject: Subject) -> Direction | None:
+    """Along the distance of the fitted values from their mean."""
+    if (fitted := unevenness(subject).fitted) is None:
+        return None
+    distance = standardized(np.abs(fitted.index))[0]
+    return _along(subject, fitted.sizes, None, distance, fitted.sizes.trends(distance[None], np.zeros(1))[0], _BOWL)
 
 
 def _strongest(directions: list[Direction]) -> list[Direction]:
@@ -101,7 +103,7 @@ def _between_levels(subject: Subject, sizes: Sizes, term: Term, budget: float) -
 def local_spread(subject: Subject) -> Floats | None:
     """Each row's spread over the root mean square of all, or None if the spread seems even."""
     found = unevenness(subject)
-    directions = [direction for direction in (*found.terms[:1], found.fitted, found.bowl) if direction]
+    directions = [direction for direction in (*found.terms[:1], found.fitted, bowl(subject)) if direction]
     best = min(directions, key=lambda direction: direction.evidence, default=None)
     if best is None or best.evidence > _WORTH_ALLOWING_FOR or best.contrast.ratio < _NEARLY_EVEN:
         return None
