@@ -27,7 +27,7 @@ def family_forest(family: str, rows: Sequence[_Row], alpha: float) -> bytes:
         columns, label = ("estimate", "conf_low", "conf_high"), "Estimate and 95% interval"
         forests = [_panel(title, some, columns, label, alpha) for title, some in by_scale.items()]
     else:
-        hint = "The members' units differ, so each estimate and its 95% interval is put on the scale of a correlation."
+        hint = "Units may differ, so each estimate and its 95% interval is put on the scale of a correlation."
         columns, label = ("partial_r", "partial_r_low", "partial_r_high"), "Partial correlation"
         groups = by_term if len(by_term) <= min(_MOST_TERMS, len(rows) / 2) else {"": rows}
         forests = [_panel(title, some, columns, label, alpha) for title, some in groups.items()]

@@ -104,7 +104,7 @@ def effects(clouds: Iterable[tuple[Cloud, bool]], adjusted: bool, part: str) -> 
 
     hint = "Good: the curve runs through the middle of the points."
     if adjusted:
-        hint = "A curve holds the other predictors at typical values. The points do not, so they may follow another."
+        hint = "A curve holds the other predictors at typical values. The points are the raw data, so may stray."
     legend = [key.entry("fitted mean", style.SMOOTH, "line"), key.entry("classical 95% interval", style.SMOOTH, "band")]
     return figure(f"The fit over the data{part}", hint, (panel_of(*cloud) for cloud in clouds), legend=legend)
 

@@ -17,7 +17,8 @@ from lmdiag_steps.stats.surface import Hull
 _CONTOUR = 620, 520
 _BANDS = 12
 _RAMP = style.SEQUENTIAL[6:]  # points would vanish on the darkest colours
-_MOST_POINTS = 1_500
+_MOST_POINTS = 800
+_LABEL_ROOM = 10  # pixels between a contour's number and the hull
 _VIEW = 560, 470
 _AZIMUTHS = (35, 125, 215, 305)
 _ELEVATION = np.radians(24)
@@ -54,11 +55,14 @@ def contour(view: View, grid: Floats, hull: Hull) -> bytes:
     panel.points(view.x.values[rows], view.y.values[rows], style.INK, radius=radius - 1, opacity=1)
     panel.frame.pinned //= 2
     panel.legend("cases" if len(rows) == len(view.x.values) else f"{len(rows):,} random cases", style.INK)
+    padded = np.pad(fit, _LABEL_ROOM, constant_values=np.nan)
+    around = list(product((0, 2 * _LABEL_ROOM), repeat=2))
     for i, level in enumerate(levels):
-        crossed = np.argwhere((fit[1:, 1:] - level) * (fit[:-1, :-1] - level) < 0)
-        if len(crossed) > 40:
-            row, column = crossed[len(crossed) // 2]
-            panel.text(x[column], y[row], text.number(level, 5), style.WHITE if i < len(levels) / 2 else style.INK)
+        rows, columns = np.nonzero((fit[1:, 1:] - level) * (fit[:-1, :-1] - level) < 0)
+        has_room = np.all([~np.isnan(padded[rows + up, columns + across]) for up, across in around], axis=0)
+        if len(places := np.flatnonzero(has_room)):
+            place, colour = places[len(places) // 2], style.WHITE if i < len(levels) / 2 else style.INK
+            panel.text(x[columns[place]], y[rows[place]], text.number(level, 5), colour)
     return figure(f"Contours of {view.z.label}", view.method, [panel])
 
 
@@ -79,7 +83,7 @@ def surface(view: View, mesh: Floats, inside: NDArray[np.bool_], cases: Floats) 
     heights = corners[2].mean(axis=1)
     colours = ((heights - heights.min()) / (np.ptp(heights) + 1e-9) * len(_RAMP)).astype(int)
     legend = [
-        key.colour_bar(view.z.label, *map(text.number, limits), _RAMP),
+        key.colour_bar(view.z.label, text.number(limits[0]), text.number(limits[1]), _RAMP),
         key.entry("case above the surface", style.VERMILION),
         key.entry("below it", style.INK, "ring"),
     ]
@@ -103,11 +107,11 @@ class _Camera:
             self._panel.polygon(across[cell], up[cell], _RAMP[colours[cell]])
         x, y, observed, fitted = cases
         radius = style.point_look(len(x))[0]
-        top, foot, below = np.array(self._place(x, y, observed)), self._place(x, y, fitted), observed < fitted
-        self._panel.segments(*top, *foot, style.INK, 0.7)
-        self._panel.points(*top[:, below], style.WHITE, radius=radius, opacity=1)
-        self._panel.points(*top[:, below], style.INK, radius=radius + 0.4, opacity=1, shape="ring")
-        self._panel.points(*top[:, ~below], style.VERMILION, radius=radius, opacity=1)
+        (across, up), below = self._place(x, y, observed), observed < fitted
+        self._panel.segments(across, up, *self._place(x, y, fitted), style.INK, 0.7)
+        self._panel.points(across[below], up[below], style.WHITE, radius=radius, opacity=1)
+        self._panel.points(across[below], up[below], style.INK, radius=radius + 0.4, opacity=1, shape="ring")
+        self._panel.points(across[~below], up[~below], style.VERMILION, radius=radius, opacity=1)
         return self._panel
 
     def _depth(self, x: Floats | float, y: Floats | float) -> Floats:
@@ -120,7 +124,7 @@ class _Camera:
     def _box(self, axes: tuple[Axis, Axis, Axis]) -> None:
         """The floor and the two far walls, with ticks on the near edges and the left one."""
         far = np.array([self._sin > 0, self._cos > 0, 0], float)
-        left = min(product((0.0, 1.0), repeat=2), key=lambda corner: float(self._place(*corner, 0)[0]))
+        left = min(product((0.0, 1.0), repeat=2), key=lambda corner: float(self._place(corner[0], corner[1], 0)[0]))
         for along, axis in enumerate(axes):
             ticks = axis.ticks(4)
             shares = axis.share(list(ticks))
@@ -135,7 +139,8 @@ class _Camera:
                 self._beside(edge, words, 0.02, 0 if along == 2 else -0.045, style.MUTED)
             edge[along] = 1.1 if along == 2 else 0.5
             words = text.shorten(axis.label, 170, style.SMALL_FONT)
-            self._beside(edge, words, *((-0.12, 0) if along == 2 else (0.06, -0.13)), style.INK)
+            outwards, upwards = (-0.12, 0) if along == 2 else (0.06, -0.13)
+            self._beside(edge, words, outwards, upwards, style.INK)
 
     def _beside(self, at: Floats, words: str, outwards: float, upwards: float, colour: style.Colour) -> None:
         across, up = self._place(*at)

@@ -60,7 +60,7 @@ def _sums(columns: Floats, periods: tuple[int, int]) -> Floats:
         for start in range(0, n, step):
             block = columns[start : start + step].T
             turns, rest = divmod(block.shape[1], period)
-            weights, whole = random.random(block.shape[1]) - 0.5, turns * period
+            weights, whole = random.uniform(-1, 1, int(block.shape[1])), turns * period
             folded = block[:, :whole].reshape(k, turns, period)
             total += np.einsum("ktp,tp->kp", folded, weights[:whole].reshape(turns, period))
             total[:, :rest] += block[:, whole:] * weights[whole:]

@@ -71,7 +71,8 @@ def _trimmed_deviation(values: Floats) -> float:
 def _slice_of(values: Floats) -> Ints:
     """Slices are narrow both in rows and in width, so neither a crowd nor a long tail makes them coarse."""
     sample = sorted_sample(values)
-    even = np.linspace(*quantiles(sample, [0.001, 0.999]), _SLICES)
+    low, high = quantiles(sample, [0.001, 0.999])
+    even = np.linspace(low, high, _SLICES)
     return np.searchsorted(np.union1d(even, quantiles(sample, np.linspace(0, 1, _SLICES).tolist())), values)
 
 

@@ -32,7 +32,7 @@ def write_fingerprint(
     mean, total = np.average(y, weights=weights), 0.0
     for block in row_blocks(len(y), 1):
         centred = y[block] - mean
-        total += centred @ (centred if weights is None else centred * weights[block])
+        total += float(centred @ (centred if weights is None else centred * weights[block]))
     columns = {"sample": texts([digest.hexdigest()[:32]]), "total": np.array([total])}
     out.table("fingerprint", columns | {name: _one_list(v) for name, v in sketch_span(q)._asdict().items()})
 

@@ -58,11 +58,12 @@ class Scene(Sketch):
 
     @cached_property
     def numeric(self) -> list[str]:
-        """Without a power or other function of a column that an earlier predictor already shows."""
+        """Of several functions of one column, only the column itself, or else the first."""
         first: dict[frozenset[str], str] = {}
         for name in self.predictors.names:
-            if name not in self.factors:
-                first.setdefault(frozenset(self.sources_of(name)), name)
+            sources = frozenset(self.sources_of(name))
+            if name not in self.factors and (sources not in first or name in sources):
+                first[sources] = name
         return list(first.values())
 
     @cached_property

@@ -66,6 +66,9 @@ def _can_be_smoothed(x: Predictor) -> bool:
 
 def write_surface(scene: Scene, x: Predictor, y: Predictor) -> None:
     span, xs, ys = scene.options.span, x.axis.values, y.axis.values
+    if not np.ptp(scene.design.y):
+        scene.note("surface", "No surface: the response does not vary.")
+        return
     if scene.fit.n * span < _FEWEST_NEIGHBOURS:
         scene.note(
             "surface", f"No surface: a span of {span:g} leaves fewer than {_FEWEST_NEIGHBOURS} rows to each fit."
