@@ -22,6 +22,7 @@ models:
   aliased: {formula: y ~ x + z + I(x + z) + factor(half), focus: [I(x + z), half], figures: all}
   perfect: {formula: I(2 * x) ~ x, focus: x, figures: all}
   saturated: {formula: y ~ x, subset: site == 0 & number < 9, focus: x, figures: all}
+  no_test_left: {formula: y ~ x + z, subset: number < 4, thresholds: {alpha: 0.9}}
   mean: {formula: y ~ 1, figures: all}
   no_such_benchmark: {formula: y ~ x + z, focus: x, benchmark: zz}
 """
@@ -172,7 +173,9 @@ def test_only_a_misspelt_benchmark_is_a_mistake(study):
     assert "Did you mean 'z'" in mistake
 
 
-@pytest.mark.parametrize("model", ["aliased", "perfect", "saturated", "mean", "exact_but_one", "two_clusters"])
+@pytest.mark.parametrize(
+    "model", ["aliased", "perfect", "saturated", "mean", "no_test_left", "exact_but_one", "two_clusters"]
+)
 def test_awkward_models_keep_their_rows_and_get_readable_notes(read, model):
     assert (
         scenario(read, model, "without_outliers").index.tolist()

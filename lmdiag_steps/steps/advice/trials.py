@@ -26,20 +26,15 @@ from lmdiag_steps.verdicts import (
     vif,
 )
 from lmdiag_steps.verdicts.check import Check
-from lmdiag_steps.verdicts.grading import why_unreadable
-from lmdiag_steps.verdicts.gross import unjudged
 from lmdiag_steps.verdicts.subject import Subject
 
-_OF_THE_ERRORS: dict[str, Callable[[Subject], Sequence[Check]]] = {
-    "linearity": linearity.alarms,
-    "independence": independence.judge,
-    "heteroscedasticity": heteroscedasticity.judge,
-    "normality": lambda subject: [normality.judge(subject)],
-}
 JUDGES: dict[str, Callable[[Subject], Sequence[Check]]] = {
-    **_OF_THE_ERRORS,
-    "outliers": lambda subject: [] if why_unreadable(subject.fit) else [outliers.judge(subject)],
-    "influence": lambda subject: [*filter(None, [influence.judge(subject)])],
+    "linearity": linearity.checks,
+    "independence": independence.checks,
+    "heteroscedasticity": heteroscedasticity.checks,
+    "normality": normality.checks,
+    "outliers": outliers.checks,
+    "influence": influence.checks,
     "vif": vif.checks,
 }
 """The steps that can raise an alarm, causes before what they can fake, with their judgements."""
@@ -201,7 +196,7 @@ class Bench:
 
 
 def _judge(step: str, subject: Subject) -> list[Check]:
-    return [] if step in _OF_THE_ERRORS and unjudged(subject, "") else worst_first(JUDGES[step](subject))
+    return worst_first(JUDGES[step](subject))
 
 
 class _Sample:

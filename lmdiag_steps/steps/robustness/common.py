@@ -1,6 +1,7 @@
 """What the parts of the robustness step share."""
 
 from collections.abc import Sequence
+from math import isnan
 from typing import NamedTuple
 
 from lmdiag_steps.report.cells import listed, p_text
@@ -33,6 +34,8 @@ def coefficients_of(subject: Subject, terms: Sequence[Term]) -> list[Coefficient
 
 
 def p_is(p_value: float) -> str:
+    if isnan(p_value):
+        return "no test"
     text = p_text(p_value)
     return f"p < {text[1:]}" if text.startswith("<") else f"p = {text}"
 
