@@ -20,7 +20,7 @@ def family_forest(family: str, rows: Sequence[_Row], alpha: float) -> bytes:
     rows = [row for row in rows if row["term"] is not None]
     by_scale, by_term = defaultdict(list), defaultdict(list)
     for row in rows:
-        by_scale[f"{row['term']} on {row['response']}"].append(row)
+        by_scale[f"{row['response']} ~ {row['term']}"].append(row)
         by_term[row["term"]].append(row)
     if len(by_scale) <= min(_MOST_PANELS, len(rows) / 2):
         hint = "Each panel has its own units. Intervals are 95%, and not adjusted for their number."
@@ -55,4 +55,4 @@ def _look(row: _Row, alpha: float) -> Look:
         return Look(f"p < {alpha:g} after Holm's adjustment", style.VERMILION, "diamond")
     if row["p_value"] is not None and row["p_benjamini_hochberg"] < alpha:
         return Look(f"p < {alpha:g} after Benjamini and Hochberg's only", style.BLUE, "square")
-    return Look("neither", style.MUTED)
+    return Look("not significant after adjustment", style.MUTED)

@@ -15,7 +15,7 @@ def forests(monkeypatch, outcomes, groups):
 
 def test_each_outcome_has_its_own_axis(monkeypatch):
     panels = forests(monkeypatch, 20, 6)
-    assert [panel.title for panel in panels] == [f"x on y{i}" for i in range(20)]
+    assert [panel.title for panel in panels] == [f"y{i} ~ x" for i in range(20)]
     assert panels[3].names == [f"group {j}" for j in range(6)]
     assert set(panels[3].estimate) == {50}
 
