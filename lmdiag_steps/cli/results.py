@@ -39,7 +39,9 @@ def baseline(results: Path, out: Path) -> None:
     """Write a small JSON file to commit and to compare later runs with. It holds no rows of the data."""
     from lmdiag_steps.results.baseline import write_baseline
 
-    write_baseline(results, out)
+    written = write_baseline(results, out)
+    if broken := sum(model.status == "error" for model in written.models.values()):
+        click.echo(f"{broken:,} of {len(written.models):,} models could not be run, and are recorded as errors.")
     click.echo(f"Wrote {out}. Compare with: lmdiag diff {out} {results}")
 
 

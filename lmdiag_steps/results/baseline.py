@@ -97,16 +97,18 @@ def open_baseline(path: Path) -> Baseline:
     )
 
 
-def write_baseline(results: Path, out: Path) -> None:
+def write_baseline(results: Path, out: Path) -> Baseline:
     if out.exists():
         with out.open("rb") as file:
             if (start := file.read(200)) and _KIND.encode() not in start:
                 raise Mistake(f"{out} is there already, and is not a baseline. Choose another name.")
     if damaged := damaged_files(results, read_manifest(results)):
         raise Mistake(f"{results} is not whole: {damaged[0]}. Run the study again.")
-    content = json.loads(_of_results(results).model_dump_json(exclude_defaults=True))
+    baseline = _of_results(results)
+    content = json.loads(baseline.model_dump_json(exclude_defaults=True))
     with replacing(out) as part:
         part.write_bytes(f"{_one_record_a_line(content)}\n".encode())
+    return baseline
 
 
 def _one_record_a_line(value: Any, margin: str = "") -> str:

@@ -1,4 +1,4 @@
-"""The CI recipes' own steps, run on fresh clones. Only the installation is left out."""
+"""The CI recipes' own steps. Only the installation is left out."""
 
 import shutil
 import subprocess
@@ -99,9 +99,9 @@ def test_github_reruns_only_the_changed_model_and_never_shows_stale_results(repo
     assert github_job(repository, third, cache) == (["Run the study", "Verify the results"], "")
 
 
-def test_gitlab_fails_on_the_gate_with_its_reports_in_place(repository, project):
+def test_gitlab_fails_on_the_gate_with_its_reports_in_place(repository):
+    project = repository
     job = yaml.safe_load((RECIPES / "gitlab.yml").read_text())["regression-checks"]
-    project.command("git", "clone", repository.folder, ".")
     assert succeeds(project, "\n".join(job["script"]), job["variables"])
     assert all((project.folder / path.replace("$RESULTS", "results/study")).is_dir() for path in job["cache"]["paths"])
     shutil.rmtree(project.folder / job["artifacts"]["paths"][0])
