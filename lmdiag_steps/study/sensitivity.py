@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from lmdiag_steps.study.base import Block, Text, Texts, _as_list
+from lmdiag_steps.study.base import Block, Text, Texts, as_list
 
 Exclusion = Literal["none", "outliers", "high_leverage", "influential"]
 Estimator = Literal["classical", "hc3", "cluster", "hac", "wls"]
@@ -19,7 +19,7 @@ def _each_once(choices: Sequence[Any]) -> Sequence[Any]:
 
 
 _Once = AfterValidator(_each_once)
-_Listed = BeforeValidator(_as_list)
+_Listed = BeforeValidator(as_list)
 _Sorted = AfterValidator(lambda mapping: dict(sorted(mapping.items())))
 
 

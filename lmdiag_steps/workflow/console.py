@@ -12,35 +12,48 @@ _SNAKEMAKE = logging.getLogger("snakemake.logging")
 
 
 class JobLog(logging.Filter):
-    def __init__(self) -> None:
+    """Dry runs, cluster runs, `--verbose` and workflows that use this one as a module keep Snakemake's own log."""
+
+    def __init__(self, workflow: Any) -> None:
         super().__init__()
+        self._workflow = workflow
         self._console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
         self._bar: Any = None
         self._explained = False
+        self._is_wanted = not workflow.output_settings.verbose and workflow.modifier.is_main_snakefile()
+        if self._is_wanted:
+            _SNAKEMAKE.addFilter(self)
 
-    def take_over(self, workflow: Any) -> None:
-        """`--verbose` and cluster runs keep Snakemake's own log."""
-        if workflow.output_settings.verbose or not workflow.local_exec:
+    @property
+    def _replaces_log(self) -> bool:
+        workflow = self._workflow
+        return bool(self._is_wanted and workflow.executor_plugin and workflow.local_exec and not workflow.dryrun)
+
+    def start(self) -> None:
+        steps = len(self._workflow.dag) - 1
+        if not self._replaces_log or not steps:
             return
-        _SNAKEMAKE.addFilter(self)
-        if self._console.is_terminal:
-            from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+        if not self._console.is_terminal:
+            self._console.print(f"Running {steps:,} step{'s' * (steps > 1)}.")
+            return
+        from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-            columns = "Running steps", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-            self._bar = Progress(*columns, console=self._console, transient=True, refresh_per_second=4)
-            self._bar.add_task("", total=len(workflow.dag))
-            self._bar.start()
-        elif len(workflow.dag) > 1:
-            self._console.print(f"Running {len(workflow.dag) - 1:,} steps.")
+        columns = "Running steps", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+        self._bar = Progress(*columns, console=self._console, transient=True, refresh_per_second=4)
+        self._bar.add_task("", total=steps)
+        self._bar.start()
 
     def hide(self, opening: str) -> None:
         _SNAKEMAKE.addFilter(lambda record: not str(record.msg).startswith(opening))
 
     def filter(self, record: logging.LogRecord) -> bool:
-        if self._bar and getattr(record, "event", None) == "progress":
+        event = getattr(record, "event", None)
+        if self._bar and event == "progress":
             self._bar.update(self._bar.task_ids[0], completed=vars(record)["done"])
+        if not self._replaces_log:
+            return event != "workflow_started"
         # Once the cause of a failure has been told, Snakemake's account of it is only noise.
-        return record.levelno >= logging.WARNING and not self._explained
+        return not self._explained and (record.levelno >= logging.WARNING or str(record.msg).startswith("Nothing"))
 
     def explain(self, failure: str) -> None:
         self._explained = True

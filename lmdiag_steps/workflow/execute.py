@@ -15,8 +15,6 @@ from lmdiag_steps.steps.output import PART_SUFFIX, Output
 from lmdiag_steps.workflow.receipts import Receipt
 from lmdiag_steps.workflow.task import Task
 
-_RESULT_FOLDERS = ("models", "sensitivity")
-
 
 def execute(task: Task) -> None:
     """A model's failure is recorded in its receipt, so that the other models and the summary still run."""
@@ -98,7 +96,7 @@ def _call(rule: str, inputs: Inputs, out: Output) -> None:
 def _with_outcomes(inputs: StudyInputs, output: Path, upstream: list[tuple[Receipt, tuple[str, ...]]]) -> StudyInputs:
     errors: dict[str, dict[str, dict[str, Mistake]]] = {"datasets": {}, "models": {}, "sensitivity": {}}
     artifacts = {}
-    results = tuple(f"{(output / part).as_posix()}/" for part in _RESULT_FOLDERS)
+    results = tuple(f"{(output / part).as_posix()}/" for part in ("models", "sensitivity"))
     for receipt, (section, name) in upstream:
         if receipt.errors:
             errors[section].setdefault(name, {}).update({str(found): found for found in receipt.mistakes})
@@ -119,7 +117,7 @@ def _sweep(task: Task, upstream: list[tuple[Receipt, tuple[str, ...]]]) -> None:
     known = [Path(receipt.folder, name) for receipt in orphaned for name in receipt.files]
     with suppress(OSError, ValueError, KeyError, TypeError):
         listed = json.loads((output / "manifest.json").read_bytes())["artifacts"]
-        known += [output / name for name in listed if name.partition("/")[0] in _RESULT_FOLDERS]
+        known += [output / name for name in listed]
     outdated = [path for path in known if path.as_posix() not in current]
     roots = output.resolve(), Path(task.receipt).parents[1].resolve()
     for path in outdated:

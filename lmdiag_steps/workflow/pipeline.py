@@ -36,7 +36,7 @@ class Pipeline:
             print(mistake, file=sys.stderr)
             raise SystemExit(1) from None
         self._pool = Pool(usable_memory())
-        self._log = console.JobLog()
+        self._log = console.JobLog(workflow)
         self._plan = Plan(self._study)
         self.summary_receipt = self._plan.receipt(self._plan.summary)
         self.study_files = [
@@ -124,7 +124,7 @@ class Pipeline:
         workflow = self._workflow
         if not workflow.is_main_process:
             return
-        self._log.take_over(workflow)
+        self._log.start()
         if workflow.local_exec:
             streamline(workflow.scheduler)
             self._pool.warm_up(min(workflow.cores, len(workflow.dag) // 4, 8))
