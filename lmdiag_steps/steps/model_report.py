@@ -96,9 +96,10 @@ def _results(context: Context, steps: Sequence[str], stacks: dict[str, dict[str,
 def _files(context: Context, folders: Sequence[str]) -> list[str]:
     """What the earlier steps wrote, by path under the model's folder."""
     root = context.inputs.folder
+    found = sorted(f"{folder}/{path.name}" for folder in folders for path in (root / folder).glob("[!.]*"))
     # Figures that were switched off stay until the end of the run, if the cache was lost.
-    patterns = ["*.parquet", *{"all": ["*.png"], "summary": ["overview.png"], "none": []}[context.spec.figures]]
-    return sorted(f"{folder}/{path.name}" for folder in folders for p in patterns for path in (root / folder).glob(p))
+    drawn = {"all": ("",), "summary": ("explore/", "base/residuals/overview", "wls/residuals/overview"), "none": ()}
+    return [path for path in found if not path.endswith(".png") or path.startswith(drawn[context.spec.figures])]
 
 
 def _estimates(context: Context) -> list[Row]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from lmdiag_steps.errors import Mistake
+from lmdiag_steps.errors import Key, Mistake
 from lmdiag_steps.report.cells import BADNESS
 from lmdiag_steps.report.gate import GateOutcome
 from lmdiag_steps.report.sections import Row
@@ -32,7 +32,8 @@ def write(inputs: StudyInputs, out: Output, tables: dict[str, pa.Table], gate: G
     }
     models = [model_line(row, verdicts.get(name)) for name, row in summaries.items()]
     grids = _grids(inputs, out)
-    mistakes, stopped = _errors(inputs)
+    errors = _errors(inputs)
+    stopped = {str(mistake): names for mistake, names in errors}
     sections = across_models.write(inputs, out, tables)
     out.text("report.html", study_page(inputs.name, models, stopped, gate, grids, sections))
     single = None
@@ -47,25 +48,25 @@ def write(inputs: StudyInputs, out: Output, tables: dict[str, pa.Table], gate: G
         single=single,
         grids=[[grid.name, grid.notes[0]["message"]] for grid in grids[:_TERMINAL_LINES] if grid.notes],
         gate=gate and _gate(gate),
-        errors=[[mistake.message, list(mistake.key)] for mistake in mistakes[:_TERMINAL_LINES]],
-        more_errors=len(mistakes[_TERMINAL_LINES:]),
+        errors=[[mistake.message, list(mistake.key)] for mistake, _ in errors[:_TERMINAL_LINES]],
+        more_errors=len(errors[_TERMINAL_LINES:]),
     )
 
 
-def _errors(inputs: StudyInputs) -> tuple[list[Mistake], dict[str, list[str]]]:
-    """Each mistake once, however many models share its line of the study file; and whom each one stops."""
-    mistakes: dict[str, Mistake] = {}
-    stopped = defaultdict(list)
+def _errors(inputs: StudyInputs) -> list[tuple[Mistake, list[str]]]:
+    """Each mistake once, with the models and grids that it stops. One that members share is told of their family."""
+    errors: dict[tuple[str, Key], tuple[Mistake, list[str]]] = {}
     broken = [*inputs.model_errors.items(), *((f"grid {name}", found) for name, found in inputs.grid_errors.items())]
     for name, found in sorted(broken, key=lambda entry: entry[0]):
         for mistake in found:
             key = mistake.key
             if key[:1] == ("models",) and key[1:] and key[1] in inputs.origins:
                 key = ("models", inputs.origins[str(key[1])].block, *key[2:])
-            in_block = Mistake(mistake.message, key)
-            mistakes.setdefault(str(in_block), in_block)
-            stopped[str(in_block)].append(name)
-    return list(mistakes.values()), stopped
+            first, stopped = errors.get((mistake.message, key), (mistake, []))
+            told = first if first.key == mistake.key else Mistake(mistake.message, key)
+            stopped.append(name)
+            errors[mistake.message, key] = told, stopped
+    return list(errors.values())
 
 
 def _rows(inputs: StudyInputs, out: Output, table: str) -> list[Row]:

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
-from lmdiag_steps.report.cells import model_link, p_value
+from lmdiag_steps.report.cells import model_link, number, p_value
 from lmdiag_steps.report.sections import Section, Table
 from lmdiag_steps.report.study_page import study_page
 
@@ -24,13 +24,15 @@ datasets:
   anscombe: {path: DATA/anscombe.csv}
   odd: {path: odd.csv, id: name}
 models:
-  ozone: {dataset: air, formula: Ozone ~ Solar.R + Wind + Temp, figures: summary}
+  ozone: {dataset: air, formula: Ozone ~ Solar.R + Wind + Temp, figures: summary, explore: true}
   savings: {dataset: savings, formula: sr ~ pop15 + pop75 + dpi + ddpi, inference: hc3, thresholds: {preset: r}}
   anscombe: {dataset: anscombe, formula: "y{i} ~ x{i}", for_each: {i: [1, 2, 3, 4]}, wls: false}
   saturated: {dataset: anscombe, formula: y1 ~ x1, subset: x1 < 6}
   odd labels: {dataset: odd, formula: y ~ x + group, weights: w, cluster: site, inference: cluster, focus: group}
   funnel: {dataset: odd, formula: funnel ~ x}
   typo: {dataset: air, formula: "Ozone ~ `<b>Wnd`"}
+sensitivity:
+  adjusted: {model: ozone, focus: Wind, vary: {covariates: [Month, Day]}}
 gate:
   accept:
     - {model: anscombe.2, check: "*", reason: "<b>known</b>"}
@@ -76,7 +78,7 @@ def test_no_page_names_a_place_or_a_column_outside_the_study(results):
     for path in results.rglob("*.html"):
         markup = re.sub(r'base64,[^"]*', "", path.read_text("utf-8"))
         assert not [text for text in (str(results.parent), "configs/data", "://", "SECRET") if text in markup]
-        assert not re.search(r"\b(nan|None)\b", words(markup.partition("<body>")[2].partition("<script>")[0]))
+        assert not re.search(r"\b(nan|None)\b(?! is)", words(markup.partition("<body>")[2].partition("<script>")[0]))
 
 
 def test_the_verdicts_tell_anscombes_stories(results):
@@ -114,6 +116,12 @@ def test_methods_name_only_what_was_done(results):
     assert "with weights w" in clustered and "clustered by site (25 clusters" in clustered
 
 
+def test_the_steps_show_their_stored_tables(results):
+    markup = page(results, "odd labels")
+    titles = ("Analysis of variance", "Correlations", "Five-number", "Variance inflation by", "variance proportions")
+    assert [title for title in (*titles, "most influential clusters") if title not in markup] == []
+
+
 def test_it_says_when_reweighting_cures_a_funnel(results):
     assert "Reweighting removes the alarm" in section(page(results, "funnel"), "matter")
 
@@ -125,6 +133,36 @@ def test_the_study_page_has_errors_gate_and_working_links(results):
     assert all(text in gate for text in ("What trips it", "<b>known</b>", "obsolete"))
     links = {unquote(link) for link in re.findall(r'href="(models/[^"#]*)', markup)}
     assert links == {path.relative_to(results).as_posix() for path in results.glob("models/*/report.html")}
+
+
+def test_a_grid_shows_its_notes_and_figures(results):
+    markup, folder = page(results), results / "sensitivity/adjusted"
+    assert all(note in words(markup) for note in pq.read_table(folder / "notes.parquet")["message"].to_pylist())
+    shown = re.findall('src="sensitivity/adjusted/(.*?)"', markup)
+    assert sorted(shown) == sorted(path.name for path in folder.glob("*.png")) != []
+
+
+def test_figures_that_were_switched_off_are_not_shown_when_the_cache_is_lost(project):
+    study = "datasets: {d: {path: DATA/anscombe.csv}}\nmodels: {m: {formula: y1 ~ x1, wls: false}}\nfigures: "
+    project.write(study + "summary").run_here()
+    assert "<img" in page(project.results, "m")
+    shutil.rmtree(project.folder / ".lmdiag")
+    project.write(study + "none").run_here()
+    assert "<img" not in page(project.results, "m")
+
+
+def test_cases_are_found_in_any_block_of_a_long_table(project, monkeypatch):
+    monkeypatch.setattr("lmdiag_steps.steps.cases._BLOCK_VALUES", 0)
+    x, y = np.random.default_rng(2).normal(size=(2, 9000))
+    x[[10, 5000, 8999]], y[[10, 5000, 8999]] = 3, [30, 40, -50]
+    np.savetxt(project.folder / "long.csv", np.c_[x, y], delimiter=",", header="x,y", comments="")
+    project.write("figures: none\ndatasets: {d: {path: long.csv}}\nmodels: {m: {formula: y ~ x, wls: false}}")
+    project.run_here()
+    rows = [words(row).split() for row in re.findall("<tr>.*?</tr>", section(page(project.results, "m"), "cases"))]
+    stored = pq.read_table(project.results / "models/m/base/influence/cases.parquet")["dffits"].to_pylist()
+    assert [(row[0], row[1], row[6]) for row in rows[1:4]] == [
+        (str(i + 1), f"{y[i]:g}", number(stored[i])) for i in (8999, 5000, 10)
+    ]
 
 
 def test_labels_are_escaped(results):
