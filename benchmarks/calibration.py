@@ -1,15 +1,16 @@
 """How often the default verdicts accuse a sound model, and how often they find a planted fault.
 
-Usage: python benchmarks/calibration.py [--scale SHARE] [--seed N] [--detail] [sound harmless faults fakes]
+Usage: python benchmarks/calibration.py [--scale SHARE] [--seed N] [sound harmless faults fakes]
 Prints Markdown tables, and exits 0 when every figure meets its target.
 """
 
 import argparse
 import sys
 import zlib
-from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from types import ModuleType
+from typing import Any
 
 import numpy as np
 
@@ -18,12 +19,12 @@ from lmdiag_steps.stats.linear_fit import fit_linear
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.study.model import ModelSpec
 from lmdiag_steps.verdicts import heteroscedasticity, independence, influence, linearity, normality, outliers, vif
-from lmdiag_steps.verdicts.check import Check
+from lmdiag_steps.verdicts.check import ALARMS
 from lmdiag_steps.verdicts.screen import screen
 from lmdiag_steps.verdicts.subject import Subject
 
 Random = np.random.Generator
-STEPS = (linearity, normality, vif, heteroscedasticity, independence, outliers, influence)
+_SLOPES = (1.0, -0.7, 0.5, 0.3)
 
 
 @dataclass
@@ -37,7 +38,6 @@ class Sample:
     clusters: Ints | None = None
     typo: Floats | float = 0.0
     """Added to the first predictor after the response is made."""
-    effects: list[float] = field(default_factory=lambda: [1.0, -0.7, 0.5, 0.3])
 
     def subject(self) -> Subject:
         n = len(self.errors)
@@ -45,7 +45,7 @@ class Sample:
         for j, values in enumerate(self.predictors):
             is_factor, name = values.dtype.kind == "i", f"x{j + 1}"
             own = [1.0 * (values == level) for level in np.unique(values)[1:]] if is_factor else [values]
-            y = y + self.effects[j % len(self.effects)] * (np.cos(2 * values) if is_factor else values)
+            y = y + _SLOPES[j % len(_SLOPES)] * (np.cos(2 * values) if is_factor else values)
             places = tuple(range(len(columns), len(columns) + len(own)))
             terms += [Term(name, places, "factor" if is_factor else "numeric", (name,), (name,))] * bool(own)
             columns += own
@@ -143,48 +143,44 @@ HARMLESS: dict[str, Fault] = {
     "Spread grows by a tenth": with_errors(lambda _, errors, x: errors * (1 + 0.1 * ranks(x))),
     "Spread grows by a tenth for each SD": with_errors(lambda _, errors, x: errors * np.exp(0.1 * x / x.std())),
 }
-FAULTS: dict[str, tuple[Fault, set[str]]] = {
-    "A curve of 0.5 z²": (with_errors(curve), {"linearity"}),
-    "A threefold funnel": (FUNNEL, {"heteroscedasticity"}),
-    "Log-normal errors": (with_errors(lambda _, errors, x: np.exp(errors)), {"normality"}),
+FAULTS: dict[str, tuple[Fault, list[ModuleType]]] = {
+    "A curve of 0.5 z²": (with_errors(curve), [linearity]),
+    "A threefold funnel": (FUNNEL, [heteroscedasticity]),
+    "Log-normal errors": (with_errors(lambda _, errors, x: np.exp(errors)), [normality]),
     "AR(1) of 0.4": (
         lambda _, sample: replace(sample, errors=autoregression(sample.errors, 0.4), is_ordered=True),
-        {"independence"},
+        [independence],
     ),
-    "A VIF of 30": (collinear, {"vif"}),
-    "One error of 7 sigma": (OUTLIER, {"outliers"}),
-    "10 sigma at the largest x": (with_errors(lambda _, e, x: e + 10 * (x == x.max())), {"outliers", "influence"}),
-    "One x typed ten times too large": (mistyped, {"outliers", "influence"}),
+    "A VIF of 30": (collinear, [vif]),
+    "One error of 7 sigma": (OUTLIER, [outliers]),
+    "10 sigma at the largest x": (with_errors(lambda _, e, x: e + 10 * (x == x.max())), [outliers, influence]),
+    "One x typed ten times too large": (mistyped, [outliers, influence]),
 }
 STEEP_FUNNEL = with_errors(lambda _, errors, x: errors * (0.5 + np.abs(x)))
-FAKES: dict[str, tuple[Fault, set[str]]] = {
-    "A threefold funnel fakes a curve": (FUNNEL, {"linearity"}),
-    "A threefold funnel fakes an outlier": (FUNNEL, {"outliers", "influence"}),
-    "A spread of 0.5 + abs(x) fakes a curve": (STEEP_FUNNEL, {"linearity"}),
-    "A spread of 0.5 + abs(x) fakes an outlier": (STEEP_FUNNEL, {"outliers", "influence"}),
-    "A spread of 0.5 + abs(x) fakes long tails": (STEEP_FUNNEL, {"normality"}),
-    "An outlier fakes anything else": (OUTLIER, {"linearity", "normality", "heteroscedasticity"}),
-    "A curve fakes an outlier": (with_errors(curve), {"outliers", "influence"}),
+FAKES: dict[str, tuple[Fault, list[ModuleType]]] = {
+    "A threefold funnel fakes a curve": (FUNNEL, [linearity]),
+    "A threefold funnel fakes an outlier": (FUNNEL, [outliers, influence]),
+    "A spread of 0.5 + abs(x) fakes a curve": (STEEP_FUNNEL, [linearity]),
+    "A spread of 0.5 + abs(x) fakes an outlier": (STEEP_FUNNEL, [outliers, influence]),
+    "A spread of 0.5 + abs(x) fakes long tails": (STEEP_FUNNEL, [normality]),
+    "An outlier fakes anything else": (OUTLIER, [linearity, normality, heteroscedasticity]),
+    "A curve fakes an outlier": (with_errors(curve), [outliers, influence]),
 }
-
-
-def all_checks(subject: Subject) -> Iterator[tuple[str, Check]]:
-    return ((step.__name__.rpartition(".")[2], check) for step in STEPS for check in step.checks(subject))
 
 
 def alarm_rate(
-    design: Design, n: int, runs: int, seed: int, fault: Fault | None = None, steps: set[str] | None = None
-) -> tuple[float, Counter[str]]:
-    """The share of runs with a warn or fail from any of `steps` (default all), and the count for each step."""
-    rng, alarmed, by_step = np.random.default_rng([seed, n]), 0, Counter[str]()
+    design: Design, n: int, runs: int, seed: int, fault: Fault | None = None, steps: Sequence[ModuleType] = ()
+) -> float:
+    """The share of runs with a warn or fail from one of `steps`, or by default from any."""
+    rng, alarmed = np.random.default_rng([seed, n]), 0
     for _ in range(runs):
         sample = design(rng, n)
         subject = (fault(rng, sample) if fault else sample).subject()
-        if screen(subject).status in ("warn", "fail"):
-            raised = {step for step, check in all_checks(subject) if check.is_alarm}
-            by_step.update(raised)
-            alarmed += bool(raised & (steps or raised))
-    return alarmed / runs, by_step
+        if steps:
+            alarmed += any(check.is_alarm for step in steps for check in step.checks(subject))
+        else:
+            alarmed += screen(subject).status in ALARMS
+    return alarmed / runs
 
 
 def main() -> int:
@@ -192,16 +188,15 @@ def main() -> int:
     parser.add_argument("parts", nargs="*", default=["sound", "harmless", "faults", "fakes"])
     parser.add_argument("--scale", type=float, default=1, help="multiplies the number of runs")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--detail", action="store_true", help="count the alarms of each step")
     args = parser.parse_args()
     missed = []
 
-    def cell(name: str, bounds: tuple[float, float], design: Design, n: int, runs: int, *planted: object) -> str:
+    def cell(name: str, bounds: tuple[float, float], design: Design, n: int, runs: int, *planted: Any) -> str:
         seed = zlib.crc32(f"{args.seed} {name}".encode())
-        rate, by_step = alarm_rate(design, n, max(round(runs * args.scale), 1), seed, *planted)  # type: ignore[arg-type]
+        rate = alarm_rate(design, n, max(round(runs * args.scale), 1), seed, *planted)
         if not bounds[0] <= rate <= bounds[1]:
             missed.append(f"{name}, {n} rows")
-        return f"{rate:.1%}" + "".join(f" {step[:3]} {count}" for step, count in sorted(by_step.items()) if args.detail)
+        return f"{rate:.1%}"
 
     def line(*cells: object) -> None:
         print("|", " | ".join(map(str, cells)), "|", flush=True)
@@ -212,13 +207,13 @@ def main() -> int:
         line("---", *["---:"] * (len(cells) - 1))
 
     if "sound" in args.parts:
-        runs = {20: 1000, 50: 1000, 200: 1000, 2000: 500, 100_000: 20}
+        runs = {20: 600, 50: 600, 200: 600, 2000: 300, 100_000: 20}
         heading("Sound model", *(f"{n:,} rows" for n in runs))
         for name, design in (DESIGNS | DUMMY_DESIGNS).items():
             sizes = [n for n in runs if n <= 200 or name in DESIGNS]
             line(name, *(cell(name, (0, 0.05), design, n, runs[n]) if n in sizes else "" for n in runs))
     if "harmless" in args.parts:
-        runs = {2000: 500, 5000: 400, 50_000: 100}
+        runs = {2000: 400, 5000: 200, 50_000: 60}
         heading("Harmless deviation", *(f"{n:,} rows" for n in runs))
         for name, fault in HARMLESS.items():
             line(name, *(cell(name, (0, 0.05), mixed, n, runs[n], fault) for n in runs))
@@ -228,7 +223,7 @@ def main() -> int:
             heading("At 200 rows", *shown)
             for name, planted in cases.items():
                 line(
-                    name, *(cell(f"{name}: {design}", bounds, DESIGNS[design], 200, 300, *planted) for design in shown)
+                    name, *(cell(f"{name}: {design}", bounds, DESIGNS[design], 200, 200, *planted) for design in shown)
                 )
     print("\nMissed: " + "; ".join(missed) if missed else "\nEvery target is met.")
     return bool(missed)

@@ -8,10 +8,8 @@ from scipy.special import chdtri
 from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.linear_fit import LinearFit
 
-_STEP, _STEPS = 0.1, 20  # each way from 0
-_POWERS = np.arange(-_STEPS, _STEPS + 1) * _STEP
-_BLOCK_ROWS = 8192
-_NODES = 8
+_STEP, _FINE_STEP, _STEPS = 0.1, 0.005, 20  # steps each way from the centre
+_BLOCK_ROWS = 4096
 _DROP = chdtri(1, 0.05) / 2
 
 
@@ -38,17 +36,21 @@ def box_cox_profile(fit: LinearFit) -> BoxCox | None:
     logs -= logs.mean()
     if not 0 < np.abs(logs).max() < 150:
         return None
-    sums = _residual_sums(fit, logs)
-
-    def profile(powers: Floats) -> Floats:
-        return -fit.n / 2 * np.log(_interpolate(sums, powers))
-
+    coarse = _Nodes(fit, logs, 0, _STEP)
     powers = np.arange(-200, 201) / 100
-    heights = profile(powers)
-    for width in (1e-2, 2e-4):
-        closer = powers[heights.argmax()] + np.linspace(-width, width, 101)
+    sums = coarse.interpolate(powers)
+    near, fine = powers[[sums.argmin()]], None
+    # A nearly exact fit has a peak too sharp for the first nodes.
+    if fit.n * abs(np.log(coarse.interpolate(near, 6) / sums.min()))[0] > 0.01:
+        fine = _Nodes(fit, logs, near[0] + _FINE_STEP / 2, _FINE_STEP)
+    for width in (0.0, 1e-2, 2e-4):
+        closer = powers[sums.argmin()] + np.linspace(-width, width, 101)
         powers = np.union1d(powers, closer.clip(-2, 2).round(8))
-        heights = profile(powers)
+        sums = coarse.interpolate(powers)
+        if fine:
+            covered = np.abs(powers - near) < _STEP
+            sums[covered] = fine.interpolate(powers[covered])
+    heights = -fit.n / 2 * np.log(sums)
     top = int(heights.argmax())
     limit = heights[top] - _DROP
     inside = np.flatnonzero(heights >= limit)
@@ -60,37 +62,41 @@ def box_cox_profile(fit: LinearFit) -> BoxCox | None:
     return BoxCox(powers, heights, float(powers[top]), (low, high), statistic)
 
 
-def _residual_sums(fit: LinearFit, logs: Floats) -> Floats:
-    """The residual sum of squares of (y^p - 1) / p at each of the powers, in one pass over Q."""
-    totals, inner = np.zeros(len(_POWERS)), np.zeros((len(_POWERS), fit.k))
-    for start in range(0, fit.n, _BLOCK_ROWS):
-        rows = slice(start, start + _BLOCK_ROWS)
-        block = np.empty((len(_POWERS), len(logs[rows])))
-        block[_STEPS] = logs[rows] if fit.root_weights is None else logs[rows] * fit.root_weights[rows]
-        for sign in (-1, 1):
-            first = np.expm1(sign * _STEP * logs[rows])
-            factor = first + 1
-            block[_STEPS + sign] = first = first if fit.root_weights is None else first * fit.root_weights[rows]
-            for j in range(_STEPS + 2 * sign, _STEPS + (_STEPS + 1) * sign, sign):
-                np.multiply(block[j - sign], factor, out=block[j])
-                block[j] += first
-        totals += np.vecdot(block, block)
-        inner += block @ fit.q[rows]
-    sums = np.maximum(totals - np.vecdot(inner, inner), 1e-15 * totals)
-    return sums / np.where(_POWERS == 0, 1, _POWERS**2)
+class _Nodes:
+    """The residual sum of squares of (y^p - 1) / p at evenly spaced powers, from one pass over Q."""
 
+    def __init__(self, fit: LinearFit, logs: Floats, centre: float, step: float) -> None:
+        self.centre, self.step = centre, step
+        powers = centre + np.arange(-_STEPS, _STEPS + 1) * step
+        totals, inner = np.zeros(len(powers)), np.zeros((len(powers), fit.k))
+        for start in range(0, fit.n, _BLOCK_ROWS):
+            rows = slice(start, start + _BLOCK_ROWS)
+            root = 1.0 if fit.root_weights is None else fit.root_weights[rows]
+            block = np.empty((len(powers), len(logs[rows])))
+            block[_STEPS] = np.expm1(centre * logs[rows]) * root
+            for sign in (-1, 1):
+                growth = np.expm1(sign * step * logs[rows])
+                factor, gain = growth + 1, growth * root
+                for j in range(_STEPS + sign, _STEPS + (_STEPS + 1) * sign, sign):
+                    np.multiply(block[j - sign], factor, out=block[j])
+                    block[j] += gain
+            if not centre:
+                block[_STEPS] = logs[rows] * root
+            totals += np.vecdot(block, block)
+            inner += block @ fit.q[rows]
+        sums = np.maximum(totals - np.vecdot(inner, inner), 1e-15 * totals)
+        self.sums = sums / np.where(powers == 0, 1, powers**2)
 
-def _interpolate(sums: Floats, powers: Floats) -> Floats:
-    """Lagrange's polynomial through the nearest nodes. The sums are smooth even where their logarithm has a spike."""
-    place = powers / _STEP + _STEPS
-    first = np.clip(np.floor(place).astype(int) - _NODES // 2 + 1, 0, len(sums) - _NODES)
-    nodes = np.arange(_NODES)
-    gaps = (place - first)[:, None] - nodes
-    gaps[gaps == 0] = 1e-30
-    weights = 1 / (gaps * (nodes[:, None] - nodes + np.eye(_NODES)).prod(axis=1))
-    weights /= weights.sum(axis=1, keepdims=True)
-    near = sums[first[:, None] + nodes]
-    # A response that spans many orders of magnitude makes the sums so steep that only their logarithm is smooth.
-    steep = np.minimum(near[:, 0], near[:, -1]) * 1e3 < np.maximum(near[:, 0], near[:, -1])
-    plain = np.maximum(np.vecdot(weights, near), 1e-6 * near.min(axis=1))
-    return np.where(steep, np.exp(np.vecdot(weights, np.log(near))), plain)
+    def interpolate(self, powers: Floats, count: int = 8) -> Floats:
+        """Lagrange's polynomial through the nearest nodes. The sums are smooth even where their log has a spike."""
+        place, nodes = (powers - self.centre) / self.step + _STEPS, np.arange(count)
+        first = np.clip(np.floor(place).astype(int) - count // 2 + 1, 0, len(self.sums) - count)
+        gaps = (place - first)[:, None] - nodes
+        gaps[gaps == 0] = 1e-30
+        weights = 1 / (gaps * (nodes[:, None] - nodes + np.eye(count)).prod(axis=1))
+        weights /= weights.sum(axis=1, keepdims=True)
+        near = self.sums[first[:, None] + nodes]
+        # A response that spans many orders of magnitude makes the sums so steep that only their logarithm is smooth.
+        steep = np.minimum(near[:, 0], near[:, -1]) * 1e3 < np.maximum(near[:, 0], near[:, -1])
+        plain = np.maximum(np.vecdot(weights, near), 1e-12 * near.min(axis=1))
+        return np.where(steep, np.exp(np.vecdot(weights, np.log(near))), plain)

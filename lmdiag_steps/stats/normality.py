@@ -72,7 +72,7 @@ def anderson_darling(ordered: Floats) -> Outcome:
         z = (ordered[rows] - mean) / spread
         below = (2 * np.arange(rows.start, rows.start + len(z)) + 1) / n
         near = log_ndtr(-np.abs(z))
-        far = np.log1p(-np.exp(near))
+        far = np.log(1 - np.exp(near))
         share = np.where(z < 0, below, 2 - below)
         statistic -= float((1 + share * near + (2 - share) * far).sum())
     a = min(statistic * (1 + 0.75 / n + 2.25 / n**2), 10)

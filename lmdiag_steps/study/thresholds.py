@@ -34,7 +34,7 @@ class Thresholds(Block):
     """The same, for a failure."""
     cluster_effect: float = Field(default=1.15, ge=1)
     """The factor by which correlation within clusters must be able to inflate a standard error to raise a warning."""
-    harmless_df: float = Field(default=30, ge=1)
+    harmless_df: float = Field(default=30, gt=2)
     """A residual is no outlier if t errors with these degrees of freedom could have given it."""
     outlier_fail: float = Field(default=0.5, ge=0, le=1)
     """The share of the residual variation that an outlier must hold for a failure."""

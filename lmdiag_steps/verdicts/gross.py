@@ -1,6 +1,7 @@
 """The rows that could fake other faults, and the fit without them, on which the other assumptions are judged."""
 
 from dataclasses import replace
+from math import sqrt
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
@@ -13,20 +14,24 @@ from lmdiag_steps.verdicts.grading import case_label, level, why_unreadable
 from lmdiag_steps.verdicts.subject import Subject, once
 
 _ABLE_TO_FAKE = 0.04  # of the residual variation, in one row
+_HARMLESS_SHARE = 0.25  # of alpha
 _ROUNDS = 4
 
 
-def _tail_df(subject: Subject, fit: LinearFit) -> float:
-    return min(fit.df_residual - 1, subject.spec.thresholds.harmless_df)
+def _yardsticks(subject: Subject, fit: LinearFit) -> tuple[tuple[float, float, float], ...]:
+    """An outlier is too large both for normal errors and for harmless long tails: the df, scale and level of each."""
+    limits = subject.spec.thresholds
+    harmless = limits.harmless_df, sqrt(1 - 2 / limits.harmless_df), limits.alpha * _HARMLESS_SHARE
+    return (fit.df_residual - 1, 1, level(subject, "outliers")), harmless
 
 
 def outlier_bar(subject: Subject, fit: LinearFit) -> float:
     """The studentized residual beyond which a row is an outlier, allowing for the number of rows."""
-    return -float(stdtrit(_tail_df(subject, fit), level(subject, "outliers") / (2 * fit.n)))
+    return max(-scale * float(stdtrit(df, chance / (2 * fit.n))) for df, scale, chance in _yardsticks(subject, fit))
 
 
 def outlier_evidence(subject: Subject, fit: LinearFit, size: float) -> float:
-    return float(2 * fit.n * stdtr(_tail_df(subject, fit), -size)) / level(subject, "outliers")
+    return max(2 * fit.n * float(stdtr(df, -size / scale)) / chance for df, scale, chance in _yardsticks(subject, fit))
 
 
 def pulling_rows(fit: LinearFit, shift: float) -> Ints:
@@ -39,7 +44,7 @@ def pull_evidence(subject: Subject, fit: LinearFit, rows: Ints, sizes: Floats) -
     """An outlier test that spends its level on the rows of high leverage, where an error does most harm."""
     hat = fit.hat[fit.hat < 1]
     levels = level(subject, "influence") * fit.hat[rows] ** 2 / (hat @ hat)
-    return 2 * stdtr(_tail_df(subject, fit), -sizes) / levels
+    return 2 * stdtr(min(fit.df_residual - 1, subject.spec.thresholds.harmless_df), -sizes) / levels
 
 
 def _gross_rows(subject: Subject, fit: LinearFit) -> Ints:

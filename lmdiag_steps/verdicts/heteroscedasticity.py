@@ -36,7 +36,7 @@ def _first(subject: Subject) -> Check:
 
 
 def _others(subject: Subject) -> list[Check]:
-    """These look along the fitted values, as the first does among much else, so they never fail where it warns."""
+    """They look in fewer directions than the first, so they do not overrule its warning with a failure."""
     fitted = unevenness(subject).fitted
     fail_at = inf if _first(subject).status == "warn" else subject.spec.thresholds.spread_fail
     return [
@@ -71,7 +71,10 @@ def _change(subject: Subject, direction: Direction) -> str:
         return f"differs {fold} between the levels of {term.name}"
     if term and term.kind == "basis":
         return f"changes {fold} along {term.name}"
-    change = f"{'grows' if direction.contrast.grows else 'shrinks'} {fold}"
-    if not term and direction is not unevenness(subject).fitted:
-        return f"{change} from the middle of the fitted values to their ends"
-    return f"{change} from the lowest fifth of {term.name if term else 'the fitted values'} to the highest"
+    change, along = (
+        f"{'grows' if direction.contrast.grows else 'shrinks'} {fold}",
+        term.name if term else "the fitted values",
+    )
+    if direction is unevenness(subject).fitted or direction in unevenness(subject).terms:
+        return f"{change} from the lowest fifth of {along} to the highest"
+    return f"{change} from the middle of {along} to the ends"

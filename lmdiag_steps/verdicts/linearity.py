@@ -29,7 +29,7 @@ def checks(subject: Subject) -> list[Check]:
     if blank and blank.status == "not_computable":
         rows = [
             ("reset", None),
-            *(("curvature", term.name) for term in terms),
+            *(("curvature", name) for name in [term.name for term in terms] or [None]),
             ("lack_of_fit", None),
             ("box_cox", None),
         ]

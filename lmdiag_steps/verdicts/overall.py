@@ -37,7 +37,7 @@ _FAULTS = (
 )
 _PLACES = {name: (fault, place) for fault, names in enumerate(_FAULTS) for place, name in enumerate(names)}
 _ABOUT_ONE_ROW = ("bonferroni_outlier", "single_case")
-_ABOUT_THE_DESIGN = ("vif", "condition_index")
+_ABOUT_THE_DESIGN = ("vif", "condition_index", "high_leverage")
 
 
 def worst_status(checks: Iterable[Judged]) -> Status:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from lmdiag_steps.stats.blocks import Floats
-from lmdiag_steps.stats.columns import equal_rows, standardized
+from lmdiag_steps.stats.columns import equal_rows, standardize
 from lmdiag_steps.stats.spread import Contrast, Sizes, residual_sizes
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.verdicts.grading import level
@@ -16,7 +16,7 @@ from lmdiag_steps.verdicts.gross import judged_fit
 from lmdiag_steps.verdicts.predictors import batches, dependence, is_grouping
 from lmdiag_steps.verdicts.subject import Subject, once
 
-_TERMS, _FITTED, _BOWL = 0.72, 0.23, 0.05  # shares of the level
+_TERMS, _FITTED, _BOWL = 0.72, 0.2, 0.08  # shares of the level
 _KEPT = 3
 _WORTH_ALLOWING_FOR = 5  # evidence; a funnel too faint for an alarm can still fake an outlier
 _NEARLY_EVEN = 1.3
@@ -74,11 +74,19 @@ def unevenness(subject: Subject) -> Unevenness:
 
 @once
 def bowl(subject: Subject) -> Direction | None:
-    """Along the distance of the fitted values from their mean."""
+    """The strongest sign of a spread that changes towards both ends of a numeric term or of the fitted values."""
     if (fitted := unevenness(subject).fitted) is None:
         return None
-    distance = standardized(np.abs(fitted.index))[0]
-    return _along(subject, fitted.sizes, None, distance, fitted.sizes.trends(distance[None], np.zeros(1))[0], _BOWL)
+    sizes, share = fitted.sizes, _BOWL / (1 + sum(term.kind == "numeric" for term in subject.terms))
+    found: list[Direction] = []
+    for terms, values, _, _ in batches(subject):
+        if m := sum(term is None or term.kind == "numeric" for term in terms):
+            distances = np.abs(values[:m])
+            standardize(distances)
+            statistics = sizes.trends(distances, np.zeros(m))
+            j = int(statistics.argmax())
+            found = _strongest([*found, _along(subject, sizes, terms[j], distances[j], statistics[j], share)])[:1]
+    return found[0]
 
 
 def _strongest(directions: list[Direction]) -> list[Direction]:

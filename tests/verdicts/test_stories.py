@@ -1,0 +1,142 @@
+"""What the verdicts say about known data and planted faults."""
+
+import numpy as np
+import pytest
+
+from lmdiag_steps.errors import Mistake
+from lmdiag_steps.verdicts import flags
+from lmdiag_steps.verdicts.overall import findings, worst_status
+from tests.verdicts.subjects import judged, subject_of
+
+GLOBWARM = ("globwarm", "nhtemp ~ wusa + jasper + westgreen + chesapeake + tornetrask + urals + mongolia + tasman")
+SAVINGS = ("savings", "sr ~ pop15 + pop75 + dpi + ddpi")
+
+
+def told(checks):
+    return [finding.check for finding in findings(checks.values())]
+
+
+def simulated(n=200, seed=1):
+    rng = np.random.default_rng(seed)
+    return rng.normal(size=n), rng.normal(size=n), rng.normal(size=n)
+
+
+@pytest.mark.parametrize(
+    ("number", "story", "case"),
+    [(1, [], None), (2, ["curvature"], None), (3, ["bonferroni_outlier"], "3"), (4, ["single_case"], "8")],
+)
+def test_anscombe(number, story, case):
+    checks = judged("anscombe", f"y{number} ~ x{number}")
+    assert told(checks) == story
+    assert worst_status(checks.values()) == ("fail" if story else "pass")
+    assert not story or findings(checks.values())[0].case == case
+
+
+def test_a_pass_on_few_rows_reads_not_detected():
+    assert "not detected" in judged("anscombe", "y1 ~ x1")["breusch_pagan"].message
+
+
+def test_ozone_needs_a_power_and_a_cube_root_is_better_than_a_log():
+    plain, root, log = (
+        judged("airquality", f"{y} ~ Solar.R + Wind + Temp") for y in ("Ozone", "I(Ozone^(1/3))", "log(Ozone)")
+    )
+    assert told(plain)[0] in ("reset", "curvature")
+    assert plain["box_cox"].status == "warn"
+    assert not any(root[name].is_alarm for name in ("breusch_pagan", "shapiro_wilk", "bonferroni_outlier"))
+    assert log["breusch_pagan"].is_alarm
+
+
+def test_serial_correlation_is_judged_only_in_a_declared_order():
+    assert judged(*GLOBWARM)["durbin_watson"].status == "info"
+    assert told(judged(*GLOBWARM, order_by="year"))[0] == "durbin_watson"
+    assert judged(*GLOBWARM, order_by="year", inference="hc3")["durbin_watson"].status == "fail"
+    assert judged(*GLOBWARM, order_by="year", inference="hac")["durbin_watson"].status == "info"
+
+
+def test_lags_stay_within_a_cluster():
+    x, shock, noise = simulated(400)
+    unit, time = np.arange(400) % 20, np.arange(400) // 20
+    data = {"x": x, "unit": unit, "time": time, "shared": x + shock[time] + noise}
+    errors = noise.reshape(20, 20).copy()
+    for row in range(1, 20):
+        errors[row] += 0.6 * errors[row - 1]
+    data["serial"] = x + errors.ravel()
+    assert judged(data, "shared ~ x", order_by="time")["durbin_watson"].is_alarm
+    assert not judged(data, "shared ~ x + factor(time)", order_by="time", cluster="unit")["durbin_watson"].is_alarm
+    assert judged(data, "serial ~ x + factor(unit)", order_by="time", cluster="unit")["durbin_watson"].is_alarm
+
+
+def test_correlated_clusters_need_cluster_errors():
+    x, shock, noise = simulated()
+    unit = np.arange(200) // 8
+    data = {"x": x, "unit": unit, "y": x + shock[unit] + noise}
+    assert told(judged(data, "y ~ x", cluster="unit")) == ["cluster_correlation"]
+    assert not told(judged(data, "y ~ x", cluster="unit", inference="cluster"))
+
+
+def test_pairs_trip_the_plain_tests_but_not_the_verdicts():
+    _, shock, noise = simulated()
+    pair = np.arange(200) // 2
+    data = {"pair": pair, "treated": np.arange(200) % 2, "y": shock[pair] + noise}
+    checks = judged(data, "y ~ treated + factor(pair)", order_by="pair")
+    assert checks["breusch_pagan"].p_value < 1e-6
+    assert checks["breusch_godfrey"].p_value < 1e-6
+    assert worst_status(checks.values()) == "pass"
+
+
+@pytest.mark.parametrize("spread", [lambda z: np.exp(0.4 * z), lambda z: 0.3 + abs(z)], ids=["funnel", "bow tie"])
+def test_an_uneven_spread_names_its_term_and_robust_errors_handle_it(spread):
+    x, z, noise = simulated(600)
+    data = {"x": x, "z": z, "y": x + z + spread(z) * noise}
+    (finding,) = findings(judged(data, "y ~ x + z").values())
+    assert (finding.suspect, finding.term) == ("z", None)
+    assert "spread grows" in finding.message
+    assert not told(judged(data, "y ~ x + z", inference="hc3"))
+    assert not told(judged(data, "y ~ x + z", thresholds={"spread": 20}))
+
+
+def test_one_typing_error_is_one_finding_and_does_not_hide_another():
+    x, _, noise = simulated(60)
+    y = 50 + x + noise
+    y[x.argmax()] *= 1000
+    checks = judged({"x": x, "y": y}, "y ~ x")
+    assert checks["shapiro_wilk"].p_value < 1e-10
+    assert told(checks) == ["bonferroni_outlier"]
+    assert checks["single_case"].status == "fail"
+    y[0] *= 10
+    checks = judged({"x": x, "y": y}, "y ~ x")
+    assert told(checks) == ["bonferroni_outlier"]
+    assert "2 cases" in checks["bonferroni_outlier"].message
+
+
+def test_a_far_row_that_agrees_is_no_alarm_until_the_slope_rests_on_it():
+    x, _, noise = simulated(40)
+    for far, status in ((40, "pass"), (400, "warn")):
+        x[0] = far
+        assert worst_status(judged({"x": x, "y": x + noise}, "y ~ x").values()) == status
+
+
+def test_a_level_with_one_row_is_information():
+    x, _, noise = simulated(50)
+    data = {"x": x, "y": x + noise, "site": ["a"] + ["b", "c"] * 24 + ["c"], "dummy": np.arange(50) == 0}
+    for formula in ("y ~ x + site", "y ~ x * site", "y ~ x + dummy"):
+        assert judged(data, formula)["single_case"].status == "info"
+
+
+def test_collinearity_is_excused_by_focus_and_by_a_terms_own_square():
+    assert judged(*SAVINGS)["vif:pop15"].status == "warn"
+    assert judged(*SAVINGS, focus="ddpi")["vif:pop15"].status == "info"
+    assert judged(*SAVINGS, focus="pop15")["vif:pop15"].status == "warn"
+    squared = judged("savings", "sr ~ pop15 + I(pop15^2) + ddpi")["vif:pop15"]
+    assert (squared.status, squared.effect > 50) == ("info", True)
+    assert judged("savings", "sr ~ pop15 + I(pop15^2) + pop75")["vif:pop15"].status == "warn"
+
+
+def test_flag_limits_follow_the_preset_and_the_users_expressions():
+    assert flags.leverage_limit(subject_of(*SAVINGS)) == 2 * 5 / 50
+    assert flags.influence_limits(subject_of(*SAVINGS, thresholds={"preset": "r"})).dffits == pytest.approx(1)
+    subject = subject_of(*SAVINGS, thresholds={"leverage": "5 * k / n", "cooks_d": 1})
+    assert np.flatnonzero(flags.leverage_flags(subject)).tolist() == [48]  # Libya
+    assert flags.influence_limits(subject).cooks_d == 1
+    with pytest.raises(Mistake, match="0 or more"):
+        flags.leverage_limit(subject_of(*SAVINGS, thresholds={"leverage": "k - n"}))
