@@ -20,7 +20,7 @@ from lmdiag_steps.errors import Mistake, suggestion
 _SCHEMA = pa.schema([pa.field("value", pa.float64(), nullable=False), pa.field("level", pa.string())])
 _FOOTER_KEY = b"lmdiag"
 _GROUP_ROWS = 1 << 19
-_MEMO_BYTES = 64 << 20
+MEMO_BYTES = 64 << 20
 
 
 class LazyDataset:
@@ -45,7 +45,7 @@ class LazyDataset:
         if name not in self.names:
             raise Mistake(f"There is no column '{name}'.{suggestion(name, self.names)}")
         column = self._memo[name] = self._memo.pop(name) if name in self._memo else self._load(name)
-        while len(self._memo) * self.n_rows * 8 > _MEMO_BYTES:
+        while len(self._memo) * self.n_rows * 8 > MEMO_BYTES:
             del self._memo[next(iter(self._memo))]
         return column
 

@@ -3,19 +3,19 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 from pydantic import BaseModel
 
 from lmdiag_steps.data.arrow import to_floats
 from lmdiag_steps.data.columns import Column, Dataset, Factor
 from lmdiag_steps.data.dataset import open_dataset
 from lmdiag_steps.data.design import Design, build_design
+from lmdiag_steps.data.store import MEMO_BYTES
 from lmdiag_steps.errors import under
+from lmdiag_steps.results.tables import read_table
 from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.decomposition import Solution
 from lmdiag_steps.stats.linear_fit import LinearFit, fit_linear
@@ -25,11 +25,6 @@ from lmdiag_steps.study.model import ModelSpec
 from lmdiag_steps.verdicts.subject import Subject
 
 Settings = TypeVar("Settings", bound=BaseModel)
-
-
-def read_table(path: Path, columns: list[str] | None = None) -> pa.Table:
-    with pq.ParquetFile(str(path)) as file:
-        return file.read(columns, use_threads=False)
 
 
 class Context:
@@ -51,17 +46,17 @@ class Context:
     @property
     def is_fitted(self) -> bool:
         """False for a reweighted fit that is switched off, or for which no weights could be estimated."""
-        wanted = self.inputs.fit == "base" or bool(self.spec.wls)
-        return wanted and (self.inputs.folder / self.inputs.fit / "fit/decomposition.parquet").exists()
+        return f"{self.inputs.fit}/fit/decomposition.parquet" in self.inputs.files
 
     @cached_property
     def dataset(self) -> Dataset:
-        return memo.remember(self.inputs.dataset_key, 0, lambda: open_dataset(self.inputs.typed_copy))
+        copy = self.inputs.typed_copy
+        return memo.remember(self.inputs.dataset_key, min(copy.stat().st_size, MEMO_BYTES), lambda: open_dataset(copy))
 
     @cached_property
     def design(self) -> Design:
         size = 8 * self.dataset.n_rows * 4
-        return memo.remember(self.inputs.design_key, size, lambda: build_design(self.dataset, self.spec))
+        return memo.remember(self.inputs.design_key, size, lambda: build_design(self.dataset, self.spec), self._in_use)
 
     @cached_property
     def ids(self) -> Column | None:
@@ -72,8 +67,19 @@ class Context:
         return self.keep_fit(self._stored_fit)
 
     def keep_fit(self, build: Callable[[], LinearFit]) -> LinearFit:
-        size = 8 * len(self.design.rows) * (len(self.design.names) + 10)
-        return memo.remember((self.inputs.design_key, self.inputs.fit), size, build)
+        return memo.remember((self.inputs.design_key, self.inputs.fit), self._fit_bytes, build, self._in_use)
+
+    def make_room(self) -> None:
+        """Before building a matrix of the design's size: on large data there is room for only one."""
+        memo.make_room(self._fit_bytes, self._in_use)
+
+    @property
+    def _fit_bytes(self) -> int:
+        return 8 * len(self.design.rows) * (len(self.design.names) + 10)
+
+    @property
+    def _in_use(self) -> tuple[str, str]:
+        return self.inputs.dataset_key, self.inputs.design_key
 
     def _stored_fit(self) -> LinearFit:
         stored = self.read(f"{self.inputs.fit}/fit/decomposition")

@@ -12,7 +12,6 @@ from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.decomposition import Solution, decompose
 from lmdiag_steps.stats.linear_fit import LinearFit
 from lmdiag_steps.stats.summary import TermTest, summarize, type_two_anova
-from lmdiag_steps.steps import memo
 from lmdiag_steps.steps.cases import write_cases
 from lmdiag_steps.steps.context import Context, fit_design, response_of
 from lmdiag_steps.steps.fingerprint import write_fingerprint
@@ -24,7 +23,7 @@ _MOST_CORRELATIONS = 200  # coefficients; the table grows with their square
 
 def run(context: Context, out: Output) -> None:
     design = context.design
-    memo.make_room(8 * len(design.rows) * len(design.names))
+    context.make_room()
     fit_and_write(context, out, design.matrix(), design.weights)
     fit = context.fit
     write_fingerprint(out, fit.q, design.rows, fit.y, fit.offset, fit.weights)

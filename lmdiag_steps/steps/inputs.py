@@ -36,6 +36,8 @@ class ModelInputs:
     fit: str = "base"
     step: str | None = None
     """The entry of the catalog that says which keys of `spec` the job may read. Without one it may read all."""
+    files: tuple[str, ...] = ()
+    """What the steps that it reads have written, under `folder`. The folder itself may hold outdated files too."""
 
 
 @dataclass(frozen=True)

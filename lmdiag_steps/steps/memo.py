@@ -1,31 +1,31 @@
 """What a worker keeps between jobs, so that a model's steps share one design and one Q."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
 from typing import Any, TypeVar
 
 Value = TypeVar("Value")
 
-_BUDGET_BYTES = 400_000_000
-_MOST_ENTRIES = 200
+_BUDGET_BYTES = 600_000_000
+_MOST_ENTRIES = 64
 _entries: dict[Hashable, tuple[Any, int]] = {}
 
 
-def remember(key: Hashable, size: int, build: Callable[[], Value]) -> Value:
-    """Keys are cache keys, so an entry is never stale. One large entry is kept even if it is past the budget."""
+def remember(key: Hashable, size: int, build: Callable[[], Value], keep: Collection[Hashable] = ()) -> Value:
+    """Keys are cache keys, so an entry is never stale. The new entry and those in `keep` may pass the budget."""
     if key in _entries:
         _entries[key] = _entries.pop(key)
     else:
-        make_room(size)
+        make_room(size, keep)
         _entries[key] = build(), size
     return _entries[key][0]
 
 
-def make_room(size: int) -> None:
-    held = sum(held for _, held in _entries.values())
-    for key, (_, freed) in list(_entries.items()):
-        if len(_entries) > _MOST_ENTRIES or (size and freed and held + size > _BUDGET_BYTES):
-            held -= freed
-            del _entries[key]
+def make_room(size: int, keep: Collection[Hashable]) -> None:
+    """The entries that were used longest ago go first."""
+    held = size + sum(held for _, held in _entries.values())
+    for key in [key for key in _entries if key not in keep]:
+        if held > _BUDGET_BYTES or len(_entries) > _MOST_ENTRIES:
+            held -= _entries.pop(key)[1]
 
 
 def forget() -> None:

@@ -1,7 +1,5 @@
 """Gather one model's tables, and write its report."""
 
-from collections.abc import Sequence
-
 import pyarrow as pa
 
 from lmdiag_steps.digests import library_versions
@@ -32,7 +30,7 @@ def run(context: Context, out: Output) -> None:
     stacks = {"checks": pa.concat_tables(context.read(f"{step}/checks") for step in steps).combine_chunks()}
     for name in ("coefficients", "summary"):
         stacks[name] = pa.concat_tables(_labelled(context, fit, name) for fit in fits)
-    model = _results(context, steps, {name: _by_fit(table) for name, table in stacks.items()})
+    model = _results(context, {name: _by_fit(table) for name, table in stacks.items()})
     verdicts = {fit: conclude(model.checks[fit], model.rows(f"{fit}/fit/summary")[0]) for fit in fits}
     described = {
         "dataset": [context.spec.dataset] * len(fits),
@@ -60,14 +58,13 @@ def _by_fit(table: pa.Table) -> dict[str, list[Row]]:
     return rows
 
 
-def _results(context: Context, steps: Sequence[str], stacks: dict[str, dict[str, list[Row]]]) -> ModelResults:
+def _results(context: Context, stacks: dict[str, dict[str, list[Row]]]) -> ModelResults:
     design, spec = context.design, context.spec
-    files = _files(context, [*steps, "robustness", "advice", *(["explore"] if spec.explore else [])])
     tables = {f"{fit}/fit/{name}": rows for name in ("coefficients", "summary") for fit, rows in stacks[name].items()}
     stored = [name for name in STORED_TABLES if name not in _SQUARE_TABLES or len(design.names) <= _WIDEST_SQUARE]
     wanted = {*_CONCLUSIONS, *(f"base/{name}" for name in stored), "wls/fit/variance_model"}
     figures: dict[str, dict[str, bytes]] = {}
-    for path in files:
+    for path in context.inputs.files:
         stem, _, kind = path.rpartition(".")
         folder, _, name = stem.rpartition("/")
         if kind == "png":
@@ -91,15 +88,6 @@ def _results(context: Context, steps: Sequence[str], stacks: dict[str, dict[str,
         case_names={row: context.row_name(row - 1) for row in removed},
         version=library_versions()["lmdiag-steps"],
     )
-
-
-def _files(context: Context, folders: Sequence[str]) -> list[str]:
-    """What the earlier steps wrote, by path under the model's folder."""
-    root = context.inputs.folder
-    found = sorted(f"{folder}/{path.name}" for folder in folders for path in (root / folder).glob("[!.]*"))
-    # Figures that were switched off stay until the end of the run, if the cache was lost.
-    drawn = {"all": ("",), "summary": ("explore/", "base/residuals/overview", "wls/residuals/overview"), "none": ()}
-    return [path for path in found if not path.endswith(".png") or path.startswith(drawn[context.spec.figures])]
 
 
 def _estimates(context: Context) -> list[Row]:

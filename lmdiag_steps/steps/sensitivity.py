@@ -10,7 +10,8 @@ from lmdiag_steps.data.arrow import to_arrow
 from lmdiag_steps.grid import notes
 from lmdiag_steps.grid.choices import Choice, choices
 from lmdiag_steps.grid.summary import Curve, Shares, Shift, curves
-from lmdiag_steps.steps.context import Context, read_table
+from lmdiag_steps.results.tables import read_table
+from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.inputs import GridInputs
 from lmdiag_steps.steps.output import Columns, Output
 

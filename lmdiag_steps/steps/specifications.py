@@ -16,7 +16,6 @@ from lmdiag_steps.stats.column_bank import ColumnBank
 from lmdiag_steps.stats.linear_fit import LinearFit
 from lmdiag_steps.stats.reweighting import log_squared_residuals, reweight, with_constant
 from lmdiag_steps.stats.terms import Term
-from lmdiag_steps.steps import memo
 from lmdiag_steps.steps.context import Context, fit_design, response_of
 from lmdiag_steps.steps.inputs import GridInputs
 from lmdiag_steps.steps.output import Output
@@ -32,7 +31,7 @@ _MOST_SHARED_VALUES = 15_000_000  # a bank holds twice this, and each fit up to 
 def run(inputs: GridInputs, out: Output) -> None:
     context = Context(inputs.model)
     survey = Survey(context.dataset, context.spec, context.design, inputs.grid)
-    memo.make_room(8 * len(context.design.rows) * len(context.design.names))
+    context.make_room()
     batch = _Batch(context, inputs, Results(survey, context.design, context.spec))
     chosen = specifications(inputs.grid, context.spec, inputs.specifications)
     for sample in samples(context.dataset, context.spec, survey, chosen):

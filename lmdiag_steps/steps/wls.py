@@ -3,7 +3,7 @@
 import numpy as np
 
 from lmdiag_steps.stats.reweighting import log_squared_residuals, reweight, with_constant
-from lmdiag_steps.steps import memo, wls_figures
+from lmdiag_steps.steps import wls_figures
 from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.fit import fit_and_write
 from lmdiag_steps.steps.output import Output, texts
@@ -19,9 +19,8 @@ def run(context: Context, out: Output) -> None:
         out.checks([Check("reweighting", "not_computable", message)])
         return
     before = wls_figures.snapshot(base) if context.spec.figures == "all" else None
-    # On large data there is room for only one matrix of this size.
     del base
-    memo.make_room(8 * len(design.rows) * len(design.names))
+    context.make_room()
     matrix = design.matrix()
     if isinstance(context.spec.wls, VarianceModel):
         variance_design, names = design.variance_matrix()

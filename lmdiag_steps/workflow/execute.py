@@ -15,6 +15,9 @@ from lmdiag_steps.steps.output import PART_SUFFIX, Output
 from lmdiag_steps.workflow.receipts import Receipt
 from lmdiag_steps.workflow.task import Task
 
+Upstream = list[tuple[Receipt, tuple[str, ...]]]
+"""The receipts that a job reads, each with its section of the study."""
+
 
 def execute(task: Task) -> None:
     """A model's failure is recorded in its receipt, so that the other models and the summary still run."""
@@ -28,8 +31,10 @@ def execute(task: Task) -> None:
             _sweep(task, upstream)
             _call(task.rule, inputs, out)
         else:
+            if isinstance(inputs, ModelInputs):
+                inputs = replace(inputs, files=tuple(sorted(_files_under(inputs.folder, upstream))))
             inherited = {repr(error): error for earlier, _ in upstream for error in earlier.errors}
-            receipt.errors = list(inherited.values()) or _attempt(task, out)
+            receipt.errors = list(inherited.values()) or _attempt(task, inputs, out)
         parts = {} if receipt.errors else out.parts
         for name, part in parts.items():
             status, digest = part.stat(), file_digest(part)
@@ -60,10 +65,10 @@ def _labels(task: Task) -> dict[str, str]:
     return {"model": task.inputs.model, "fit": task.inputs.fit, "step": task.rule}
 
 
-def _attempt(task: Task, out: Output) -> list[tuple[str, list[str | int]]]:
+def _attempt(task: Task, inputs: Inputs, out: Output) -> list[tuple[str, list[str | int]]]:
     try:
         with under(*task.section):
-            _call(task.rule, task.inputs, out)
+            _call(task.rule, inputs, out)
     except Mistake as mistake:
         return [(found.message, list(found.key)) for found in each(mistake)]
     except OSError:
@@ -93,23 +98,34 @@ def _call(rule: str, inputs: Inputs, out: Output) -> None:
         step.run(context, out)
 
 
-def _with_outcomes(inputs: StudyInputs, output: Path, upstream: list[tuple[Receipt, tuple[str, ...]]]) -> StudyInputs:
+def _files_under(folder: Path, upstream: Upstream) -> dict[str, str]:
+    """The digests of earlier jobs' files, by their paths under `folder`."""
+    root = f"{folder.as_posix()}/"
+    return {
+        path.removeprefix(root): digest
+        for receipt, _ in upstream
+        for name, (_, _, digest) in receipt.files.items()
+        if (path := f"{receipt.folder}/{name}").startswith(root)
+    }
+
+
+def _with_outcomes(inputs: StudyInputs, output: Path, upstream: Upstream) -> StudyInputs:
     errors: dict[str, dict[str, dict[str, Mistake]]] = {"datasets": {}, "models": {}, "sensitivity": {}}
-    artifacts = {}
-    results = tuple(f"{(output / part).as_posix()}/" for part in ("models", "sensitivity"))
     for receipt, (section, name) in upstream:
         if receipt.errors:
             errors[section].setdefault(name, {}).update({str(found): found for found in receipt.mistakes})
-        if receipt.folder.startswith(results):
-            folder = Path(receipt.folder).relative_to(output).as_posix()
-            artifacts |= {f"{folder}/{file}": digest for file, (_, _, digest) in receipt.files.items()}
+    artifacts = {
+        f"{part}/{path}": digest
+        for part in ("models", "sensitivity")
+        for path, digest in _files_under(output / part, upstream).items()
+    }
     models, grids = (
         {name: list(found.values()) for name, found in errors[s].items()} for s in ("models", "sensitivity")
     )
     return replace(inputs, model_errors=inputs.model_errors | models, grid_errors=grids, artifacts=artifacts)
 
 
-def _sweep(task: Task, upstream: list[tuple[Receipt, tuple[str, ...]]]) -> None:
+def _sweep(task: Task, upstream: Upstream) -> None:
     """Remove what earlier runs wrote and this one does not. The manifest tells even when the cache is gone."""
     output = task.folder
     current = {f"{receipt.folder}/{name}" for receipt, _ in upstream for name in receipt.files}

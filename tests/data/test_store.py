@@ -32,7 +32,7 @@ def test_the_typed_copy_keeps_everything(tmp_path, monkeypatch):
 
 def test_only_the_latest_columns_are_remembered():
     loads = []
-    dataset = store.LazyDataset("abc", store._MEMO_BYTES // 16, None, {}, lambda name: loads.append(name) or name)
+    dataset = store.LazyDataset("abc", store.MEMO_BYTES // 16, None, {}, lambda name: loads.append(name) or name)
     for name in "abacab":
         dataset.column(name)
     assert loads == list("abcb")

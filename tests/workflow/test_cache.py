@@ -148,6 +148,15 @@ def test_outdated_results_go_and_the_users_files_stay(study, cache_is_lost):
     assert all(path.read_text() == "mine" for path in own)
 
 
+def test_outdated_files_stay_out_of_the_report_when_the_cache_is_lost(study):
+    report = study.results / "models/a/report.html"
+    plain = report.read_bytes()
+    study.write(STUDY.replace("+ Temp}", "+ Temp, cluster: Month, focus: Wind, figures: all}")).run_here()
+    shutil.rmtree(study.folder / ".lmdiag")
+    study.write(STUDY).run_here()
+    assert report.read_bytes() == plain
+
+
 def test_a_broken_model_stops_no_other_and_fails_every_run_until_mended(study):
     study.write(STUDY.replace("~ Solar.R", "~ Solar.r").replace("Wind + Temp", "Wind"))
     for _ in range(2):
