@@ -7,7 +7,6 @@ a set counts only once the model, solved again on the other rows, shows the flip
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -98,22 +97,24 @@ class _Removal:
         signed = np.abs(estimate) if self.aim.direction is None else self.aim.direction * estimate
         return signed + self.aim.side * margin
 
-    @cached_property
     def pull(self) -> Floats:
         """Each row's weight in the coefficient."""
         pull = self.fit.q @ sandwich.bread(self.fit)[self.aim.position]
         pull[self.rows] = 0
         return pull
 
-    def gains(self) -> Floats:
-        """How much nearer the aim each further row would bring it. NaN for the rows that cannot go."""
-        estimate = self.estimate - self.pull * self.fit.whitened_residuals / self.fit.one_minus_hat
-        margin = self.margin * np.sqrt(np.maximum(self._variance_ratios(), 0)) if self.aim.side else 0.0
-        return self.distance - self._distance(estimate, margin)
+    def best_rows(self, count: int) -> tuple[Ints, Floats]:
+        """The further rows that would each bring it nearest the aim, and by how much."""
+        pull = self.pull()
+        margin = self.margin * np.sqrt(np.maximum(self._variance_ratios(pull), 0)) if self.aim.side else 0.0
+        pull *= self.fit.whitened_residuals / self.fit.one_minus_hat
+        gains = self.distance - self._distance(self.estimate - pull, margin)
+        rows = largest(gains, count)
+        return rows, gains[rows]
 
-    def _variance_ratios(self) -> Floats:
+    def _variance_ratios(self, pull: Floats) -> Floats:
         """Exact for classical errors; for a sandwich, to first order and without regard to lags."""
-        fit, pull, residuals = self.fit, self.pull, self.fit.whitened_residuals
+        fit, residuals = self.fit, self.fit.whitened_residuals
         if self.aim.kind == "classical":
             spread = (1 - residuals**2 / fit.one_minus_hat / fit.rss) * fit.df_residual / max(fit.df_residual - 1, 1)
             return spread * (1 + pull**2 / fit.one_minus_hat / (pull @ pull))
@@ -144,12 +145,13 @@ def _smallest(aim: _Aim, most: int) -> Ints | None:
 def _other_starts(whole: _Removal, most: int) -> Iterator[_Removal]:
     """The best single row need not be in the best set, and far rows that agree hide each other's influence."""
     if 1 <= most <= _FEW:
-        yield from (_Removal(whole.aim, row) for row in largest(whole.gains(), _RESTARTS + 1)[1:, None])
-    farthest = largest(np.abs(whole.pull), max(_CLUMPS))
+        yield from (_Removal(whole.aim, row) for row in whole.best_rows(_RESTARTS + 1)[0][1:, None])
+    shares = whole.pull() ** 2
+    farthest = largest(shares, max(_CLUMPS))
+    shares = shares[farthest] / shares.sum()
     for size in _CLUMPS:
-        rows = farthest[:size]
-        hidden = size <= most and whole.pull[rows] @ whole.pull[rows] > whole.pull @ whole.pull / 4
-        if hidden and (start := _Removal(whole.aim, rows)).distance < whole.distance / 2:
+        could_hide = size <= most and shares[:size].sum() > 1 / 4
+        if could_hide and (start := _Removal(whole.aim, farthest[:size])).distance < whole.distance / 2:
             yield start
 
 
@@ -157,14 +159,14 @@ def _grow(removal: _Removal, most: int) -> Ints | None:
     """Remove the most promising rows, half of the way at a time, until the aim is met."""
     aim = removal.aim
     while removal.distance > 0 and len(removal.rows) < most:
-        gains = removal.gains()
-        ranked = largest(gains, most - len(removal.rows))
-        promised = np.maximum(gains[ranked], 0).cumsum()
+        ranked, gains = removal.best_rows(most - len(removal.rows))
+        promised = np.maximum(gains, 0).cumsum()
         if not len(ranked) or (most > _FEW and promised[-1] < _HOPELESS * removal.distance):
             return None
         needed = int(np.searchsorted(promised, removal.distance)) + 1
         rows, taken = np.concatenate([removal.rows, ranked]), len(removal.rows)
         step = 1 if taken + needed <= _FEW else max(needed // 2, 1)
+        del removal  # on large data its vectors take much room
         while np.isnan((removal := _Removal(aim, rows[: taken + step])).distance) and step > 1:
             step //= 2
         if removal.distance < 0 and step > 1:

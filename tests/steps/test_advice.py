@@ -104,6 +104,11 @@ def test_every_finding_has_a_next_step_and_every_outcome_is_true(study, name):
         assert "subset" not in row.yaml
 
 
+def test_the_curve_is_mended_before_the_spread_is_judged(study):
+    assert study[1]["curve_and_funnel"]["advice"][0].startswith("Add the square of x")
+    assert study[1]["curve_and_funnel"]["yaml"][0].endswith("inference: hc3")
+
+
 def test_a_sound_model_gets_an_empty_table(study):
     assert study[1]["sound"].empty
     assert list(study[1]["sound"])[:7] == ["step", "check", "term", "advice", "yaml", "outcome", "recommended"]

@@ -80,21 +80,31 @@ def _is_poor_curve(trial: Trial, rivals: Sequence[Trial]) -> bool:
 
 
 def _plan(bench: Bench, first_moves: Sequence[Trial]) -> Trial:
+    """A curve may be mended on the response's scale or on another, so both roads are followed to their end."""
+    roads = [first_moves]
+    if "linearity" in bench.start.findings:
+        roads = [[move for move in first_moves if move.remedies[0].is_power == power] for power in (False, True)]
+    plans = [_completed(bench, first) for moves in roads if (first := _best(bench.start, moves))]
+    return min(
+        plans,
+        key=lambda plan: (plan.badness_of("linearity"), plan.badness, len(plan.remedies), len(plan.excused)),
+        default=bench.start,
+    )
+
+
+def _completed(bench: Bench, plan: Trial) -> Trial:
     """Add the best remedy for what remains, as long as one helps."""
-    plan, moves = bench.start, first_moves
-    while best := _best(plan, moves):
+    while plan.findings and len(plan.remedies) < _LONGEST_PLAN and (best := _best(plan, _try_all(bench, plan, _CURES))):
         plan = best
-        moves = _try_all(bench, plan, _CURES) if plan.findings and len(plan.remedies) < _LONGEST_PLAN else []
     return plan
 
 
 def _best(plan: Trial, moves: Sequence[Trial]) -> Trial | None:
-    """Without a curve, a change of scale is too high a price while anything else helps."""
+    """A curve goes first, since it distorts the other remedies. Without one, a change of scale is the last resort."""
     helpful = [move for move in moves if move.improves_on(plan)]
-    if "linearity" in plan.findings:
-        return next(iter(helpful), None)
+    straighter = [move for move in helpful if move.remedies[-1].step == "linearity"]
     same_scale = [move for move in helpful if not move.remedies[-1].is_power]
-    return next(iter(same_scale or ([] if plan.remedies else helpful)), None)
+    return next(iter(straighter or same_scale or ([] if plan.remedies else helpful)), None)
 
 
 def _advise(bench: Bench) -> Iterator[Row]:

@@ -160,7 +160,7 @@ class Bench:
             return None
         (key,) = remedy.changes
         steps = [step for step in _EXCUSED_BY[key] if step in before.findings] if key in _EXCUSED_BY else JUDGES
-        findings = before.findings | {step: _judge(step, subject) for step in steps if step not in unseen}
+        findings = before.findings | {step: worst_first(JUDGES[step](subject)) for step in steps if step not in unseen}
         findings, fit = {step: found for step, found in findings.items() if found}, subject.fit
         bic = fit.n * log(max(fit.rss, fit.rounding_rss, 1e-300)) + fit.k * log(fit.n)
         return Trial(findings, (*before.remedies, remedy), changes, bic)
@@ -169,7 +169,7 @@ class Bench:
     def _unseen(self) -> list[str]:
         """The steps whose findings do not show in the sample, which therefore cannot show them cleared."""
         subject = self._build({}, sampled=True)[1]
-        return [step for step in self.start.findings if not _judge(step, subject)]
+        return [step for step in self.start.findings if not worst_first(JUDGES[step](subject))]
 
     @cached_property
     def _sample(self) -> Dataset:
@@ -193,10 +193,6 @@ class Bench:
             self._latest[key] = design, fit_design(design, design.matrix(), design.weights)
         design, fit = self._latest[key]
         return design, context.subject_of(design, fit, spec)
-
-
-def _judge(step: str, subject: Subject) -> list[Check]:
-    return worst_first(JUDGES[step](subject))
 
 
 class _Sample:
