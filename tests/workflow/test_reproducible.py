@@ -64,7 +64,6 @@ def test_results_are_the_same_bytes_wherever_they_are_made(local, project):
     assert differing(local.results, project.folder / "elsewhere") == []
 
 
-@pytest.mark.xfail(strict=True, reason="the message for a missing data file lists the files beside it")
 def test_other_files_in_the_folder_reach_no_result(project):
     (project.folder / "salaries.csv").touch()
     project.write("datasets: {d: {path: absent.csv}}\nmodels: {m: {formula: y ~ x}}").run_here()

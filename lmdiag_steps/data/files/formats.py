@@ -26,8 +26,11 @@ def read_file(path: Path, spec: DatasetSpec) -> Source:
     if path.is_dir():
         raise Mistake(f"{spec.path} is a folder. Name a file in it.", ("path",))
     if not path.is_file():
-        nearby = sorted(file.name for file in path.parent.glob("*.*"))
-        raise Mistake(f"There is no file {spec.path}.{suggestion(path.name, nearby)}", ("path",))
+        # The message goes into reports, so it names no other file unless that is nearly this one.
+        beside = {file.name.lower(): file.name for file in sorted(path.parent.glob("*.*"))}
+        near = [beside[name] for name in difflib.get_close_matches(path.name.lower(), beside, n=1, cutoff=0.85)]
+        hint = suggestion(path.name, near) or " A path is relative to the study file."
+        raise Mistake(f"There is no file {spec.path}.{hint}", ("path",))
     kind = next((name for name, row in _FORMATS.items() if path.suffix.lower() in row[3].split()), "text")
     module, function, keys, _ = _FORMATS[kind]
     raise_all(
