@@ -13,7 +13,7 @@ def _centred_squares(fit: LinearFit) -> Floats:
     return fit.whitened_residuals**2 * (fit.n / fit.rss) - 1
 
 
-def _n_r_squared(squares: Floats, explained: float, df: int) -> Outcome | None:
+def _n_r_squared(squares: Floats, explained: float | Floats, df: int) -> Outcome | None:
     total = squares @ squares / len(squares)
     return chi_squared(explained / total, df) if df and total > 1e-20 else None
 

@@ -147,7 +147,7 @@ def cluster_correlation(fit: LinearFit, clusters: Ints) -> tuple[Correlation, fl
 def _within_clusters(values: Floats, clusters: Ints) -> float:
     """The products of different rows of one cluster, summed, over the sum of squares."""
     totals = np.bincount(clusters, values)
-    return float(totals @ totals / max(values @ values, 1e-300)) - 1
+    return float(totals @ totals) / max(float(values @ values), 1e-300) - 1
 
 
 def variance_factor(variable: Floats, noise: Floats, rows: Series | None, clusters: Ints | None) -> float:
@@ -157,7 +157,7 @@ def variance_factor(variable: Floats, noise: Floats, rows: Series | None, cluste
     """
     factor = 1.0
     if rows is not None and (links := rows.linked.sum()):
-        own, other = (rows.lag_product(v) / max(v @ v, 1e-300) for v in (variable, noise))
+        own, other = (rows.lag_product(v) / max(float(v @ v), 1e-300) for v in (variable, noise))
         joint = min(own * other * len(noise) / links, 0.95)
         factor = max(factor, (1 + joint) / (1 - joint))
     if clusters is not None and (partners := _within_clusters(np.ones(len(noise)), clusters)):

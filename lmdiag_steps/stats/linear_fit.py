@@ -61,7 +61,7 @@ class LinearFit:
     def explained(self, whitened: Floats) -> Floats:
         """The sum of squares that the design explains of each column of a whitened matrix."""
         inner = self.q.T @ whitened
-        return np.vecdot(inner, inner, axis=0)
+        return np.vecdot(inner.T, inner.T)
 
     def positions(self, columns: tuple[int, ...]) -> Ints:
         """Where those of the design's `columns` that are not aliased stand among the k kept ones."""

@@ -10,6 +10,7 @@ from lmdiag_steps.stats.columns import is_skewed, standardized, unskewed
 from lmdiag_steps.stats.linear_fit import LinearFit
 from lmdiag_steps.stats.outcome import Outcome, f_test
 
+_NO_ROOM = 1e-8  # one less the leverage
 _ALIASED = 1e-16  # of a squared length; a power carries the rounding of its base, so this is looser than the fit's
 
 
@@ -65,9 +66,9 @@ def reset(fit: LinearFit) -> Outcome | None:
         return None
     rest, explained = fit.whitened_residuals, 0.0
     for direction in added:
-        product = direction @ rest
+        product = float(direction @ rest)
         rest, explained = rest - product * direction, explained + product**2
-    return f_test(explained, len(added), rest @ rest, fit.df_residual - len(added))
+    return f_test(explained, len(added), float(rest @ rest), fit.df_residual - len(added))
 
 
 def bends(variables: Floats, shifts: Floats, skewness: Floats) -> Floats:
@@ -93,6 +94,11 @@ class Bent(NamedTuple):
     robust_t: float
     """The direction's t statistic with HC3 errors; 0 if it rests on one row."""
 
+    def standardized(self) -> Floats:
+        room = np.where(self.one_minus_hat > _NO_ROOM, self.one_minus_hat, np.nan)
+        variance = float(self.residuals @ self.residuals) / max(float(np.nansum(room)), 1)
+        return self.residuals / np.sqrt(room * (variance or np.nan))
+
 
 def bend(fit: LinearFit, variable: Floats) -> Bent | None:
     direction = added_direction(fit, variable)
@@ -100,7 +106,7 @@ def bend(fit: LinearFit, variable: Floats) -> Bent | None:
         return None
     product = direction @ fit.whitened_residuals
     residuals, one_minus_hat = fit.whitened_residuals - product * direction, fit.one_minus_hat - direction**2
-    if (one_minus_hat < 1e-8).any():
+    if (one_minus_hat <= _NO_ROOM).any():
         return Bent(direction, residuals, one_minus_hat, 0.0)
     # HC3 overshoots by the mean leverage, which would hide curves in models with a dummy for each unit.
     variance = np.nansum((direction * residuals / one_minus_hat) ** 2) * fit.df_residual / fit.n
@@ -132,4 +138,4 @@ def lack_of_fit(fit: LinearFit, groups: Ints) -> LackOfFit | None:
     if pure <= fit.rounding_rss:
         return None
     share = max(0.0, 1 - pure / df_pure / fit.sigma**2)
-    return LackOfFit(f_test(totals @ means**2, int(df_lack), pure, int(df_pure)), int(df_pure), share)
+    return LackOfFit(f_test(float(totals @ means**2), int(df_lack), pure, int(df_pure)), int(df_pure), share)

@@ -1,7 +1,7 @@
 """What a hypothesis test gives."""
 
 from math import nan
-from typing import NamedTuple
+from typing import NamedTuple, SupportsFloat
 
 from scipy.special import chdtrc, fdtrc
 
@@ -13,7 +13,7 @@ class Outcome(NamedTuple):
     p_value: float = nan
 
 
-def chi_squared(statistic: float, df: int) -> Outcome:
+def chi_squared(statistic: SupportsFloat, df: int) -> Outcome:
     return Outcome(float(statistic), df, float(chdtrc(df, statistic)))
 
 

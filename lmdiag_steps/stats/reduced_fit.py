@@ -35,7 +35,7 @@ class ReducedFit(LinearFit):
     def explained(self, whitened: Floats) -> Floats:
         outside = whitened[self.left_out]
         inner = self.q.T @ whitened - self.q[self.left_out].T @ outside
-        return np.vecdot(inner, _solve(self.spill, inner), axis=0) + np.vecdot(outside, outside, axis=0)
+        return np.vecdot(inner.T, _solve(self.spill, inner).T) + np.vecdot(outside.T, outside.T)
 
     @cached_property
     def hat(self) -> Floats:

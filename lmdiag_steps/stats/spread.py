@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lmdiag_steps.stats.blocks import Floats, Ints
-from lmdiag_steps.stats.columns import is_skewed, standardized, unskewed
-from lmdiag_steps.stats.linear_fit import LinearFit
+from lmdiag_steps.stats.columns import is_skewed, standardize, standardized, unskewed
 
 _CAP = 3.2  # mean absolute residuals; 2.55 standard deviations of a normal
 _FAR = 2.0  # standard deviations of a predictor
@@ -65,6 +64,13 @@ class Sizes:
             return Contrast(1.0, True)
         return Contrast(max(first, last) / max(min(first, last), 1e-6 * max(first, last)), last > first)
 
+    def combined(self, indexes: list[Floats]) -> Floats:
+        """The mix of several indexes that best follows the spread."""
+        stacked = np.array(indexes)
+        standardize(stacked)
+        weighted = stacked * self.weights
+        return np.linalg.lstsq(weighted @ stacked.T, weighted @ (self.values - 1), rcond=1e-8)[0] @ stacked
+
     def along(self, index: Floats) -> Floats:
         """Each row's spread: a broken line through the means of slices of the index, continued where it rises."""
         n = len(index)
@@ -93,11 +99,12 @@ class Sizes:
         return result
 
 
-def residual_sizes(fit: LinearFit) -> Sizes | None:
-    """None if the residuals are all of one size."""
-    weights, values = 1 - fit.hat, np.abs(fit.standardized)
-    values[weights == 0] = 0
+def residual_sizes(residuals: Floats, one_minus_hat: Floats) -> Sizes | None:
+    """From standardized residuals. None if they are all of one size."""
+    weights, values = np.fmax(one_minus_hat, 0), np.fmax(np.abs(residuals), 0)
     total = weights.sum()
+    if not values.any():
+        return None
     values *= total / (weights @ values)
     scores = np.minimum(values, _CAP)
     scores -= weights @ scores / total

@@ -58,19 +58,20 @@ class Thresholds(Block):
     """The distance of COVRATIO from 1 that flags a row: a number or an expression in n and k."""
 
 
-_SETTING_ASIDE = ("alpha", "harmless_df")  # every check of the residuals is judged without the gross outliers
+# Every check of the residuals allows for gross outliers and for a curve.
+_SHARED = ("alpha", "harmless_df", "curve")
 
 READ_BY_STEP: dict[str, tuple[str, ...]] = {
-    "linearity": (*_SETTING_ASIDE, "curve", "curve_fail", "power"),
-    "normality": (*_SETTING_ASIDE, "tail", "tail_fail"),
+    "linearity": (*_SHARED, "curve_fail", "power"),
+    "normality": (*_SHARED, "tail", "tail_fail"),
     "vif": ("alpha", "vif"),
-    "heteroscedasticity": (*_SETTING_ASIDE, "spread", "spread_fail"),
-    "independence": (*_SETTING_ASIDE, "correlation", "correlation_fail", "cluster_effect"),
-    "outliers": (*_SETTING_ASIDE, "curve", "outlier_fail"),
+    "heteroscedasticity": (*_SHARED, "spread", "spread_fail"),
+    "independence": (*_SHARED, "correlation", "correlation_fail", "cluster_effect"),
+    "outliers": (*_SHARED, "outlier_fail"),
     "leverage": ("preset", "leverage"),
     "influence": (
-        *_SETTING_ASIDE,
-        *("curve", "shift", "shift_fail", "reliance"),
+        *_SHARED,
+        *("shift", "shift_fail", "reliance"),
         *("preset", "cooks_d", "dffits", "dfbetas", "covratio"),
     ),
 }

@@ -15,6 +15,7 @@ from lmdiag_steps.verdicts.subject import Subject, once
 
 _ABLE_TO_FAKE = 0.04  # of the residual variation, in one row
 _HARMLESS_SHARE = 0.25  # of alpha
+_MOST_MASKED = 5
 _ROUNDS = 4
 
 
@@ -47,13 +48,24 @@ def pull_evidence(subject: Subject, fit: LinearFit, rows: Ints, sizes: Floats) -
     return 2 * stdtr(min(fit.df_residual - 1, subject.spec.thresholds.harmless_df), -sizes) / levels
 
 
+def _beyond(fit: LinearFit, sizes: Floats, bar: float) -> Ints:
+    """The rows beyond the bar, or a few that would all be if they did not inflate each other's sigma (Rosner, 1983)."""
+    rows, most = np.flatnonzero(sizes > bar), min(fit.df_residual // 7, _MOST_MASKED)
+    if len(rows) >= most or most < 2:
+        return rows
+    squares = np.fmax(fit.standardized**2, 0)
+    top = np.argsort(-squares)[:most]
+    others = (fit.df_residual - np.cumsum(squares[top])) / (fit.df_residual - np.arange(1, most + 1))
+    return np.union1d(rows, top[: np.flatnonzero(squares[top] > bar**2 * others).max(initial=-1) + 1])
+
+
 def _gross_rows(subject: Subject, fit: LinearFit) -> Ints:
     sizes = np.abs(fit.studentized)
     gross = pulling_rows(fit, 1)
     if len(gross):
         gross = gross[pull_evidence(subject, fit, gross, sizes[gross]) < 1]
     if np.fmax.reduce(sizes) ** 2 > _ABLE_TO_FAKE * fit.df_residual:
-        return np.union1d(gross, np.flatnonzero(sizes > outlier_bar(subject, fit)))
+        return np.union1d(gross, _beyond(fit, sizes, outlier_bar(subject, fit)))
     return gross
 
 

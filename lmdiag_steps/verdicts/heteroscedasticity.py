@@ -48,7 +48,7 @@ def _others(subject: Subject) -> list[Check]:
 def _verdict(subject: Subject, name: str, candidates: list[Direction | None], fail_at: float) -> Check:
     directions = [direction for direction in candidates if direction]
     if not directions:
-        return Check(name, "info", f"Not judged. {_NO_TEST}")
+        return Check(name, "info", "Not judged: a curve or an outlier leaves no spread to compare, or the fit is flat.")
     limits = subject.spec.thresholds
     # Where a term and the fitted values both show it, the term is the more useful to name.
     directions.sort(key=lambda direction: direction.evidence if direction.term else max(direction.evidence, 1e-3))

@@ -27,13 +27,9 @@ def checks(subject: Subject) -> list[Check]:
     fit, terms = subject.fit, [term for term in subject.terms if term.kind == "numeric"]
     blank = unjudged(subject, "")
     if blank and blank.status == "not_computable":
-        rows = [
-            ("reset", None),
-            *(("curvature", name) for name in [term.name for term in terms] or [None]),
-            ("lack_of_fit", None),
-            ("box_cox", None),
-        ]
-        return [not_computable(name, blank.message, term) for name, term in rows]
+        squares = [not_computable("curvature", blank.message, term.name) for term in terms]
+        names = ["reset", *["curvature"] * (not terms), "lack_of_fit", "box_cox"]
+        return squares + [not_computable(name, blank.message) for name in names]
     if blank:
         *per_term, overall, repeats = *(replace(blank, term=term.name) for term in terms), blank, blank
     else:

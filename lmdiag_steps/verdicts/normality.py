@@ -8,6 +8,7 @@ from lmdiag_steps.stats import normality
 from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.linear_fit import LinearFit
 from lmdiag_steps.verdicts.check import Check
+from lmdiag_steps.verdicts.curves import errors
 from lmdiag_steps.verdicts.grading import amount, grade, level, not_computable, nothing_found, reported
 from lmdiag_steps.verdicts.gross import judged_fit, noting_outliers, unjudged
 from lmdiag_steps.verdicts.predictors import dependence
@@ -36,17 +37,17 @@ def _sorted(values: Floats) -> Floats:
 
 def could_fail(subject: Subject) -> bool:
     """A failure must also show in the residuals as they stand, before an uneven spread is taken out."""
-    ordered = _sorted(judged_fit(subject).standardized)
+    ordered = _sorted(errors(subject)[0])
     return normality.varies(ordered) and normality.tails(ordered).gap >= subject.spec.thresholds.tail_fail
 
 
 def judge(subject: Subject) -> Check:
-    """A funnel or an outlier also gives long tails, so the errors are judged with both taken out."""
+    """A funnel, a curve or an outlier also gives long tails, so the errors are judged with those taken out."""
     fit, limits, spread = judged_fit(subject), subject.spec.thresholds, local_spread(subject)
-    values = fit.standardized if spread is None else fit.standardized / spread
+    values = errors(subject)[0] if spread is None else errors(subject)[0] / spread
     ordered = _sorted(values)
     if len(ordered) < 4 or not normality.varies(ordered):
-        return Check("shapiro_wilk", "info", "Not judged: there are too few different residuals.")
+        return Check("shapiro_wilk", "info", "Not judged: too few residuals differ, apart from any curve or outlier.")
     tails = normality.tails(ordered)
     evidence = _p_value(subject, fit, values, ordered) / level(subject, "normality")
     status = grade(evidence, tails.gap, limits.tail, limits.tail_fail if evidence < 1 and could_fail(subject) else inf)

@@ -48,7 +48,7 @@ def discordance(subject: Subject, rows: Ints) -> Floats:
     unexplained = sizes
     if (spread := local_spread(subject)) is not None:
         unexplained = sizes / np.maximum(spread[rows], 1)
-    if bent := straightened(subject):
+    if bent := straightened(subject, fit):
         squares = bent.residuals[rows] ** 2 / np.maximum(bent.one_minus_hat[rows], 1e-8)
         others = np.maximum(bent.residuals @ bent.residuals - squares, fit.rounding_rss)
         noise = np.minimum(others / max(fit.df_residual - 2, 1), judged.sigma**2)
@@ -58,9 +58,8 @@ def discordance(subject: Subject, rows: Ints) -> Floats:
 
 def could_fail(subject: Subject) -> bool:
     """A quick necessary condition."""
-    fit = subject.fit
-    largest = np.fmax.reduce(fit.standardized**2) / fit.df_residual
-    return judged_fit(subject) is not fit or largest >= subject.spec.thresholds.outlier_fail
+    largest = np.fmax.reduce(subject.fit.standardized**2) / subject.fit.df_residual
+    return bool(largest >= subject.spec.thresholds.outlier_fail)
 
 
 def judge(subject: Subject) -> Check:
@@ -68,7 +67,7 @@ def judge(subject: Subject) -> Check:
     bar, sizes = outlier_bar(subject, fit), np.abs(fit.studentized)
     rows = np.union1d(np.flatnonzero(sizes > bar), rows_set_aside(subject))
     unexplained = discordance(subject, rows) if len(rows) else np.empty(0)
-    if not (outliers := np.count_nonzero(unexplained > bar)):
+    if not (outliers := int((unexplained > bar).sum())):
         row = int(np.nanargmax(sizes))
         far = f"{amount(sizes[row])} SD from the fit"
         if sizes[row] > bar:
@@ -80,7 +79,7 @@ def judge(subject: Subject) -> Check:
         return Check(_NAME, "pass", message, effect=sizes[row], threshold=bar)
     row, size = int(rows[unexplained.argmax()]), float(unexplained.max())
     aside = rows_set_aside(subject)
-    share = 1 - judged_fit(subject).rss / fit.rss if row in aside else fit.standardized[row] ** 2 / fit.df_residual
+    share = fit.standardized[row] ** 2 / fit.df_residual
     status = grade(outlier_evidence(subject, fit, size), share, 0, subject.spec.thresholds.outlier_fail)
     side = "above" if (fit.y[row] - judged_fit(subject).y[row] if row in aside else fit.residuals[row]) > 0 else "below"
     label = case_label(subject, row)
@@ -88,5 +87,5 @@ def judge(subject: Subject) -> Check:
     if outliers > 1:
         message += f"; {count(outliers, 'case')} in all lie beyond {amount(bar)} SD."
     else:
-        message += f", and holds {percent(fit.standardized[row] ** 2 / fit.df_residual)} of the residual variation."
+        message += f", and holds {percent(share)} of the residual variation."
     return Check(_NAME, status, message, effect=size, threshold=bar, case=subject.case_name(row))

@@ -56,17 +56,15 @@ def findings(checks: Iterable[Row]) -> list[Row]:
     A row that fails leads. One that only warns comes late: the other checks were judged without it, so if they too
     raise an alarm, it is more likely their symptom.
     """
-    alarms = [row for row in checks if row.status in ALARMS]
-    outliers = {(row.case, row.status) for row in alarms if row.check == "bonferroni_outlier"}
-    # An outlier that also moves a slope is one finding.
-    alarms = [
-        row
-        for row in alarms
-        if row.check != "single_case" or outliers.isdisjoint({(row.case, row.status), (row.case, "fail")})
-    ]
     chosen: dict[tuple[int, str | None], Row] = {}
-    for row in sorted(alarms, key=_rank):
+    cases = set()
+    for row in sorted((row for row in checks if row.status in ALARMS), key=_rank):
         fault = _place(row)[0]
+        if row.check in _ABOUT_ONE_ROW:
+            # An outlier that also moves a slope is one finding.
+            if row.case in cases:
+                continue
+            cases.add(row.case)
         if row.term is not None or not any(seen == fault for seen, _ in chosen):
             chosen.setdefault((fault, row.term), row)
     return list(chosen.values())

@@ -32,7 +32,7 @@ def screen(subject: Subject) -> Screening:
     squares = inflated.gvif_adjusted**2
     checks: list[Check] = [
         vif.verdict(subject, subject.terms[j], *(values[j].item() for values in inflated))
-        for j in np.flatnonzero(squares >= subject.spec.thresholds.vif)
+        for j in np.flatnonzero(squares >= subject.spec.thresholds.vif).tolist()
     ]
     if single_case := influence.judge(subject):
         checks.append(single_case)

@@ -11,8 +11,8 @@ from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.columns import equal_rows, standardize
 from lmdiag_steps.stats.spread import Contrast, Sizes, residual_sizes
 from lmdiag_steps.stats.terms import Term
+from lmdiag_steps.verdicts.curves import errors
 from lmdiag_steps.verdicts.grading import level
-from lmdiag_steps.verdicts.gross import judged_fit
 from lmdiag_steps.verdicts.predictors import batches, dependence, is_grouping
 from lmdiag_steps.verdicts.subject import Subject, once
 
@@ -52,7 +52,7 @@ def _along(
 
 @once
 def unevenness(subject: Subject) -> Unevenness:
-    sizes = residual_sizes(judged_fit(subject))
+    sizes = residual_sizes(*errors(subject))
     if sizes is None:
         return Unevenness([], None)
     is_single = len(subject.terms) == 1 and subject.fit.k <= 2 and subject.fit.offset is None
@@ -91,7 +91,7 @@ def bowl(subject: Subject) -> Direction | None:
 
 def _strongest(directions: list[Direction]) -> list[Direction]:
     ranked = sorted(directions, key=lambda direction: direction.evidence)
-    return ranked[:1] + [direction for direction in ranked[1:_KEPT] if direction.evidence < 1]
+    return ranked[:1] + [direction for direction in ranked[1:_KEPT] if direction.evidence < _WORTH_ALLOWING_FOR]
 
 
 def _between_levels(subject: Subject, sizes: Sizes, term: Term, budget: float) -> Direction | None:
@@ -115,5 +115,13 @@ def local_spread(subject: Subject) -> Floats | None:
     best = min(directions, key=lambda direction: direction.evidence, default=None)
     if best is None or best.evidence > _WORTH_ALLOWING_FOR or best.contrast.ratio < _NEARLY_EVEN:
         return None
-    spread = best.index if best.term and is_grouping(best.term) else best.sizes.along(best.index)
+    clear = [
+        direction.index
+        for direction in found.terms
+        if direction is not best and direction.evidence < _WORTH_ALLOWING_FOR
+    ]
+    if clear:
+        spread = best.sizes.along(best.sizes.combined([best.index, *clear]))
+    else:
+        spread = best.index if best.term and is_grouping(best.term) else best.sizes.along(best.index)
     return spread / np.sqrt(best.sizes.weights @ spread**2 / best.sizes.weights.sum())

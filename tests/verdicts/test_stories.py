@@ -109,6 +109,20 @@ def test_one_typing_error_is_one_finding_and_does_not_hide_another():
     assert "2 cases" in checks["bonferroni_outlier"].message
 
 
+def test_outliers_that_mask_each_other_are_found():
+    x, _, noise = simulated(40)
+    checks = judged({"x": x, "y": x + noise + 20 * (np.arange(40) < 3)}, "y ~ x")
+    assert told(checks) == ["bonferroni_outlier"]
+    assert "3 cases" in checks["bonferroni_outlier"].message
+
+
+def test_a_curve_is_one_finding():
+    x, z, noise = simulated()
+    checks = judged({"x": x, "z": z, "y": 3 * z + x**2 + noise}, "y ~ x + z")
+    assert checks["shapiro_wilk"].p_value < 1e-3
+    assert [(finding.check, finding.suspect) for finding in findings(checks.values())] == [("curvature", "x")]
+
+
 def test_a_far_row_that_agrees_is_no_alarm_until_the_slope_rests_on_it():
     x, _, noise = simulated(40)
     for far, status in ((40, "pass"), (400, "warn")):
