@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lmdiag_steps.stats.blocks import Floats, Ints
 from lmdiag_steps.stats.columns import is_skewed, standardize, standardized, unskewed
 
 _CAP = 3.2  # mean absolute residuals; 2.55 standard deviations of a normal
+_ENOUGH_ROWS = 200_000  # for a line of 12 pieces
 _FAR = 2.0  # standard deviations of a predictor
 
 
@@ -52,17 +54,20 @@ class Sizes:
         return ((np.bincount(groups, self.weights * self.values) + 2) / (np.bincount(groups, self.weights) + 2))[groups]
 
     def contrast(self, index: Floats) -> Contrast:
-        ordered, fifth = np.sort(index), (len(index) - 1) // 5
-        low, high = ordered[fifth], ordered[-1 - fifth]
+        fifth = (len(index) - 1) // 5
+        low, high = np.sort(index)[[fifth, -1 - fifth]]
         bottom, top = index <= low, index >= high
         if low == high:
             # One value fills the middle, so set it against the larger of the sides.
             bottom, top = (bottom, ~bottom) if bottom.sum() < top.sum() else (~top, top)
-        sides = [self.weights * side for side in (bottom, top)]
-        first, last = (float(side @ self.values) / max(float(side.sum()), 1e-300) for side in sides)
-        if not (sides[0].any() and sides[1].any()) or first == last:
+        first, last = self._mean(bottom), self._mean(top)
+        if np.isnan(first + last) or first == last:
             return Contrast(1.0, True)
         return Contrast(max(first, last) / max(min(first, last), 1e-6 * max(first, last)), last > first)
+
+    def _mean(self, chosen: NDArray[np.bool_]) -> float:
+        weights = self.weights * chosen
+        return float(weights @ self.values) / (float(weights.sum()) or np.nan)
 
     def combined(self, indexes: list[Floats]) -> Floats:
         """The mix of several indexes that best follows the spread."""
@@ -73,8 +78,12 @@ class Sizes:
 
     def along(self, index: Floats) -> Floats:
         """Each row's spread: a broken line through the means of slices of the index, continued where it rises."""
-        n = len(index)
-        order, slices = np.argsort(index), min(max(n // 40, 3), 12)
+        if len(index) > _ENOUGH_ROWS:
+            sample = np.random.default_rng(0).integers(len(index), size=_ENOUGH_ROWS)
+            order = sample[np.argsort(index[sample])]
+        else:
+            order = np.argsort(index)
+        n, slices = len(order), min(max(len(order) // 40, 3), 12)
         ordered, weights = index[order], self.weights[order]
         cuts = ordered[np.arange(slices) * n // slices]
         starts = np.searchsorted(ordered, cuts)
@@ -85,29 +94,29 @@ class Sizes:
         totals = np.add.reduceat(weights, starts)
         knots = np.add.reduceat(ordered, starts) / np.diff(starts, append=n)
         spreads = (np.add.reduceat(weights * self.values[order], starts) + 0.5) / (totals + 0.5)
-        if len(knots) > 1:
-            inner = min(len(knots) - 1, 2)
-            ends = [
-                spreads[end]
-                + max(spreads[end] - spreads[other], 0) * (ordered[end] - knots[end]) / (knots[end] - knots[other])
-                for end, other in ((0, inner), (-1, -1 - inner))
-            ]
-            knots = np.concatenate([ordered[:1], knots, ordered[-1:]])
-            spreads = np.concatenate([ends[:1], spreads, ends[1:]])
-        result = np.empty(n)
-        result[order] = np.interp(ordered, knots, spreads)
-        return result
+        if len(knots) == 1:
+            return np.full(len(index), spreads[0])
+        ends, inner = np.array([index.min(), index.max()]), min(len(knots) - 1, 2)
+        outer, other = [0, -1], [inner, -1 - inner]
+        slopes = np.maximum(spreads[outer] - spreads[other], 0) / (knots[outer] - knots[other])
+        low, high = spreads[outer] + slopes * (ends - knots[outer])
+        return np.interp(index, [ends[0], *knots, ends[1]], [low, *spreads, high])
 
 
 def residual_sizes(residuals: Floats, one_minus_hat: Floats) -> Sizes | None:
     """From standardized residuals. None if they are all of one size."""
-    weights, values = np.fmax(one_minus_hat, 0), np.fmax(np.abs(residuals), 0)
+    weights, values = one_minus_hat, np.abs(residuals)
+    if np.isnan(values).any():
+        weights, values = np.fmax(weights, 0), np.fmax(values, 0)
     total = weights.sum()
     if not values.any():
         return None
     values *= total / (weights @ values)
     scores = np.minimum(values, _CAP)
     scores -= weights @ scores / total
-    weighted = weights * scores
-    variance = weighted @ scores / total
-    return Sizes(values, weights, weighted / np.sqrt(variance)) if variance > 1e-16 else None
+    variance = (weights * scores) @ scores / total
+    if variance <= 1e-16:
+        return None
+    scores *= weights
+    scores /= np.sqrt(variance)
+    return Sizes(values, weights, scores)

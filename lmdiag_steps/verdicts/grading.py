@@ -7,7 +7,7 @@ from lmdiag_steps.stats.outcome import Outcome
 from lmdiag_steps.verdicts.check import Check, Status
 from lmdiag_steps.verdicts.subject import Subject
 
-# Each assumption's share of alpha. They add up to less than 1, because their tests are not exact.
+# Each assumption's share of alpha. They add up to less than 1, and the effect sizes hold back more alarms.
 SHARES = {
     "linearity": 0.22,
     "heteroscedasticity": 0.38,
