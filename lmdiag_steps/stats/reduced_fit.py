@@ -53,7 +53,7 @@ def _solve(spill: Floats, inner: Floats) -> Floats:
 
 def set_aside(fit: LinearFit, rows: Ints) -> ReducedFit:
     """The response of the rows set aside becomes what the other rows predict for them."""
-    _, lengths, directions = np.linalg.svd(fit.q[rows], full_matrices=False)
+    patterns, lengths, directions = np.linalg.svd(fit.q[rows], full_matrices=False)
     remains = lengths**2 < 1 - LEVERAGE_ONE
     spill = directions[remains] * (lengths[remains] / np.sqrt(1 - lengths[remains] ** 2))[:, None]
     # Starting from the response keeps the rounding of a huge error out of the other residuals.
@@ -65,6 +65,9 @@ def set_aside(fit: LinearFit, rows: Ints) -> ReducedFit:
         coordinates += step
         residuals -= fit.q @ step
         residuals[rows] = 0
+    # The other rows say nothing of a level that lost all its rows, so it keeps its own mean.
+    errors = fit.whiten(fit.y)[rows] - fit.q[rows] @ coordinates
+    coordinates += errors @ patterns[:, ~remains] @ directions[~remains]
     y = fit.y.copy()
     y[rows] = fit.q[rows] @ coordinates / (1 if fit.root_weights is None else fit.root_weights[rows])
     coefficients = fit.r_inverse @ coordinates

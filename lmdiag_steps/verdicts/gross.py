@@ -55,7 +55,9 @@ def _beyond(fit: LinearFit, sizes: Floats, bar: float) -> Ints:
         return rows
     squares = np.fmax(fit.standardized**2, 0)
     top = np.argsort(-squares)[:most]
-    others = (fit.df_residual - np.cumsum(squares[top])) / (fit.df_residual - np.arange(1, most + 1))
+    # Plain residuals, since the standardized ones of a pair would count their common error twice.
+    removed = np.cumsum((fit.whitened_residuals[top] / fit.sigma) ** 2)
+    others = (fit.df_residual - removed) / (fit.df_residual - np.arange(1, most + 1))
     return np.union1d(rows, top[: np.flatnonzero(squares[top] > bar**2 * others).max(initial=-1) + 1])
 
 

@@ -44,7 +44,7 @@ def discordance(subject: Subject, rows: Ints) -> Floats:
         # Outliers hide each other, so measure those set aside from the fit that has none of them.
         aside = np.isin(rows, rows_set_aside(subject))
         errors = np.abs(fit.whiten(fit.y - judged.y)[rows[aside]]) * np.sqrt(fit.one_minus_hat[rows[aside]])
-        sizes[aside] = errors / judged.sigma
+        sizes[aside] = np.maximum(sizes[aside], errors / judged.sigma)
     unexplained = sizes
     if (spread := local_spread(subject)) is not None:
         unexplained = sizes / np.maximum(spread[rows], 1)

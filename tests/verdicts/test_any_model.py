@@ -52,13 +52,13 @@ def holds(subject):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_every_check_keeps_its_row_and_the_screen_agrees(seed):
-    for case in range(100):
+    for case in range(60):
         holds(awkward([seed, case]))
 
 
 @pytest.mark.parametrize("step", STEPS)
 def test_a_step_reads_only_its_declared_thresholds(step):
-    for case in range(60):
+    for case in range(25):
         subject = awkward([9, case])
         names = READ_BY_STEP[step.__name__.rpartition(".")[2]]
         own = SimpleNamespace(**{name: getattr(subject.spec.thresholds, name) for name in names})

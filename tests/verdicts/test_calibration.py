@@ -2,13 +2,17 @@
 
 import pytest
 
-from benchmarks.calibration import DESIGNS, DUMMY_DESIGNS, FAKES, FAULTS, HARMLESS, alarm_rate, mixed
+from benchmarks.calibration import DESIGNS, DUMMY_DESIGNS, FAKES, FAULTS, HARMLESS, alarm_rate, mixed, pairs
 
 
 @pytest.mark.parametrize("n", [20, 120])
 def test_sound_models_are_seldom_accused(n):
     rates = [alarm_rate(design, n, 30, seed) for seed, design in enumerate((DESIGNS | DUMMY_DESIGNS).values())]
     assert sum(rates) / len(rates) <= 0.05
+
+
+def test_the_mirrored_residuals_of_a_pair_are_not_two_outliers():
+    assert alarm_rate(pairs, 50, 200, 1) <= 0.04
 
 
 @pytest.mark.parametrize("name", HARMLESS)
