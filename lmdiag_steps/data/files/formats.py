@@ -1,5 +1,6 @@
 """Choosing the reader for a file."""
 
+import difflib
 from importlib import import_module
 from pathlib import Path
 
