@@ -1,7 +1,6 @@
 """The rows that any measure of influence or leverage flags, as in R's `summary(influence.measures())`."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,6 @@ from lmdiag_steps.stats import influence
 from lmdiag_steps.stats.blocks import Floats, Ints
 from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.output import Columns, Output, texts
-from lmdiag_steps.study.thresholds import Thresholds
 from lmdiag_steps.verdicts.flags import influence_flags, influence_limits, leverage_flags
 
 _BLOCK_VALUES = 1 << 20
@@ -28,9 +26,7 @@ def write(context: Context, out: Output, measures: Mapping[str, Floats]) -> None
 
 def _blocks(context: Context, measures: Mapping[str, Floats]) -> Iterator[Columns]:
     subject, fit = context.subject, context.fit
-    # This step does not depend on a custom `leverage` threshold, so it takes the preset's.
-    preset = subject.spec.model_copy(update={"thresholds": Thresholds(preset=subject.spec.thresholds.preset)})
-    limits, remote = influence_limits(subject), leverage_flags(replace(subject, spec=preset))
+    limits, remote = influence_limits(subject), leverage_flags(subject)
     flagged = np.flatnonzero(influence_flags(subject) | remote)
     reasons = texts(
         ", ".join(name for bit, name in enumerate(_MEASURES) if code >> bit & 1) for code in range(1 << len(_MEASURES))

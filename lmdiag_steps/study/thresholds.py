@@ -72,6 +72,6 @@ READ_BY_STEP: dict[str, tuple[str, ...]] = {
     "influence": (
         *_SHARED,
         *("shift", "shift_fail", "reliance"),
-        *("preset", "cooks_d", "dffits", "dfbetas", "covratio"),
+        *("preset", "leverage", "cooks_d", "dffits", "dfbetas", "covratio"),
     ),
 }
