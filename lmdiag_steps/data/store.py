@@ -5,6 +5,7 @@ time. Numbers and a factor's codes go in the field `value`, a factor's levels in
 """
 
 import json
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -40,13 +41,17 @@ class LazyDataset:
         self._labels = labels
         self._load = load
         self._memo: dict[str, Column] = {}
+        self._lock = threading.Lock()
 
     def column(self, name: str) -> Column:
         if name not in self.names:
             raise Mistake(f"There is no column '{name}'.{suggestion(name, self.names)}")
-        column = self._memo[name] = self._memo.pop(name) if name in self._memo else self._load(name)
-        while len(self._memo) * self.n_rows * 8 > MEMO_BYTES:
-            del self._memo[next(iter(self._memo))]
+        column = self._memo.get(name) or self._load(name)
+        with self._lock:  # a large model's steps share a dataset
+            self._memo.pop(name, None)
+            self._memo[name] = column
+            while len(self._memo) * self.n_rows * 8 > MEMO_BYTES:
+                del self._memo[next(iter(self._memo))]
         return column
 
     def label(self, name: str) -> str:

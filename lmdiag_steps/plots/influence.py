@@ -63,8 +63,8 @@ class Measure:
     name: str
     values: Floats
     centre: float
-    limit: float | None
-    """The distance from `centre` that flags a case; None for a measure that is only shown."""
+    limit: float
+    """The distance from `centre` that flags a case."""
 
 
 def every_measure(names: Sequence[str], measures: Sequence[Measure], n: int) -> bytes:
@@ -76,9 +76,6 @@ def every_measure(names: Sequence[str], measures: Sequence[Measure], n: int) -> 
         x = Axis(measure.values, measure.name, include=[measure.centre])
         panel = Panel(x, y, size=size, hide="" if measure is measures[0] else "y")
         panel.vline(measure.centre, style.GREY, dashed=False)
-        if measure.limit is None:
-            panel.points(measure.values, at, style.MUTED, shape="diamond", radius=3, opacity=1)
-            return panel
         flagged = abs(measure.values - measure.centre) > measure.limit
         for side in (-1, 1) if (measure.values < measure.centre).any() else (1,):
             panel.vline(measure.centre + side * measure.limit, style.FLAGGED)

@@ -99,7 +99,10 @@ def _model_jobs(study: Study, name: str, settings: dict[str, Any], load: Job) ->
                 after,
                 ("models", name),
             )
-    yield from planned.values()
+    # In this order a worker needs only one fit at a time.
+    yield from sorted(
+        planned.values(), key=lambda job: any(getattr(j.inputs, "fit", "") == "wls" for j in (job, *job.after))
+    )
 
 
 def _grid_jobs(study: Study, name: str, resolved: dict[str, Any], fit: Job, cache: Path) -> list[Job]:

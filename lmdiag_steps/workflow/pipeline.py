@@ -14,13 +14,12 @@ from lmdiag_steps.study.resolved import Study
 from lmdiag_steps.study.source import Source, merged
 from lmdiag_steps.workflow import console, jobs
 from lmdiag_steps.workflow.origin import note_origin
-from lmdiag_steps.workflow.plan import Plan
+from lmdiag_steps.workflow.plan import STUDY_FILES, Plan
 from lmdiag_steps.workflow.pool import Pool, TaskFailed
 from lmdiag_steps.workflow.receipts import Receipt, receipt_path
 from lmdiag_steps.workflow.scheduling import streamline
 from lmdiag_steps.workflow.studies import open_study, resolve_source
 
-_STUDY_FILES = ("checks.parquet", "coefficients.parquet", "models.parquet", "report.html")
 _SNAKEMAKE_MB = 400  # for Snakemake's own processes in a cluster job
 
 
@@ -32,16 +31,16 @@ class Pipeline:
         self._workflow = workflow
         try:
             self._study = _study_of(workflow, config)
+            self._plan = Plan(self._study)
         except Mistake as mistake:
             print(mistake, file=sys.stderr)
             raise SystemExit(1) from None
         self._pool = Pool(usable_memory())
         self._log = console.JobLog(workflow)
-        self._plan = Plan(self._study)
         self.summary_receipt = self._plan.receipt(self._plan.summary)
-        self.study_files = [
-            (self._study.output / name).as_posix().replace("{", "{{").replace("}", "}}") for name in _STUDY_FILES
-        ]
+        # Snakemake takes braces in an output for a wildcard, even doubled ones.
+        paths = ((self._study.output / name).as_posix() for name in STUDY_FILES)
+        self.study_files = [path for path in paths if not {"{", "}"} & set(path)]
 
     @cached_property
     def plan(self) -> Plan:
@@ -57,7 +56,7 @@ class Pipeline:
 
     @cached_property
     def _is_plain_run(self) -> bool:
-        """As opposed to one that forces, draws or lists jobs, or that compares their inputs with Snakemake's records."""
+        """As opposed to one that forces, draws or lists jobs, or compares their inputs with Snakemake's records."""
         workflow, settings = self._workflow, self._workflow.dag_settings
         picks_jobs = settings.forceall or settings.forcerun or settings.until or settings.omit_from
         by_time_alone = {trigger.name for trigger in settings.rerun_triggers} == {"MTIME"}
@@ -75,7 +74,7 @@ class Pipeline:
 
         def megabytes(wildcards: Any, attempt: int) -> int:
             around = 0 if self._workflow.local_exec else _SNAKEMAKE_MB
-            return (self.plan.memory(self._job(rule, wildcards)) // 1_000_000 + around) << (attempt - 1)
+            return (sum(self.plan.memory(self._job(rule, wildcards))) // 1_000_000 + around) << (attempt - 1)
 
         return megabytes
 
@@ -102,6 +101,8 @@ class Pipeline:
 
     def priority(self, rule: str) -> int:
         """Later steps go first, so that a model is finished while a worker still holds its fit."""
+        if rule == "robustness":  # it returns to the declared fit, so it waits for the reweighted one's steps
+            rule = "wls"
         return jobs.RULES.index(rule) + (len(jobs.RULES) if rule in ("load", "specifications") else 0)
 
     def _job(self, rule: str, wildcards: Any) -> jobs.Job:
@@ -143,7 +144,8 @@ class Pipeline:
 
 def _study_of(workflow: Any, config: dict[str, Any]) -> Study:
     """Read the files again, since Snakemake's own reading loses line numbers, repeated keys and the word `no`."""
-    if "study" in config:
+    # In a study file, `study:` is an unknown key like any other.
+    if "study" in config and ("datasets" not in config or "study" in workflow.config_settings.config):
         path = Path(workflow.workdir_init, str(config["study"]))
         return open_study([path], {key: value for key, value in config.items() if key != "study"})
     if not config:

@@ -4,16 +4,21 @@ import itertools
 import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from lmdiag_steps.errors import Mistake
+from lmdiag_steps.results.manifest import MANIFEST, read_manifest
 from lmdiag_steps.steps.inputs import DatasetInputs, ModelInputs
 from lmdiag_steps.study.resolved import Study
-from lmdiag_steps.workflow.jobs import RULES, Job, cache_folder, plan_jobs
+from lmdiag_steps.workflow.jobs import GRID_RULES, RULES, Job, cache_folder, plan_jobs
 from lmdiag_steps.workflow.receipts import Receipt, receipt_path, stored_tokens
-from lmdiag_steps.workflow.task import Task
+from lmdiag_steps.workflow.task import Memory, Task
+
+STUDY_FILES = ("checks.parquet", "coefficients.parquet", "models.parquet", "report.html")
+"""The results that Snakemake knows by name."""
 
 _WORKER_BYTES = 350_000_000
 
@@ -30,6 +35,8 @@ class Plan:
         self._stored = stored_tokens(self.cache, RULES)
         self._tokens: dict[Job, str] = {}
         self._known_facts: dict[Job, dict[str, Any]] = {}
+        if (self.summary.rule, self.summary.name) not in self._stored:
+            _require_own_folder(study)
 
     def stored_token(self, job: Job) -> str | None:
         return next((t for t in self._stored.get((job.rule, job.name), ()) if t.startswith(job.key)), None)
@@ -49,6 +56,8 @@ class Plan:
         # The summary's token must come out the same in a spawned process, after the other jobs have run.
         if job is not self.summary and not all(map(self.is_done, job.after)):
             return False
+        if job is self.summary and self._orphans:
+            return False  # a run that stopped short left files that only the summary removes
         receipt = Receipt.read(self.receipt(job, token))
         return receipt is not None and receipt.holds(job.folder)
 
@@ -97,29 +106,44 @@ class Plan:
         gone = (item for item in self._stored.items() if item[0] not in self.by_name)
         return tuple(receipt_path(self.cache, *job, token) for job, tokens in gone for token in tokens)
 
-    def memory(self, job: Job) -> int:
-        """A generous guess at a job's peak, in bytes."""
+    def memory(self, job: Job) -> Memory:
         if job is self.summary:
-            return _WORKER_BYTES + 10_000 * len(self.jobs)
+            return Memory(_WORKER_BYTES, 10_000 * len(self.jobs))
         lineage = [job]
         while lineage[-1].after:
             lineage.append(lineage[-1].after[0])
-        return _WORKER_BYTES + self._data_bytes(lineage[-1], lineage[-2] if len(lineage) > 1 else None)
-
-    def _data_bytes(self, load: Job, fit: Job | None) -> int:
+        load = lineage[-1]
         assert isinstance(load.inputs, DatasetInputs)
-        if fit is None or "rows" not in (shape := self.facts(load)):
+        if job is load or "rows" not in (shape := self.facts(load)):
             size = load.inputs.file.stat().st_size if load.inputs.digest else 0
-            return size * (3 if load.inputs.file.suffix.lower() in (".csv", ".tsv", ".txt", ".parquet") else 12)
+            is_plain = load.inputs.file.suffix.lower() in (".csv", ".tsv", ".txt", ".parquet")
+            return Memory(_WORKER_BYTES, size * (3 if is_plain else 12))
+        fit = lineage[-2]
         assert isinstance(fit.inputs, ModelInputs)
         formula = fit.inputs.spec.formula
-        width = (
-            shape["columns"] if re.search(r"[~+(]\s*\.(?![\w.])", formula) else 2 + len(re.findall("[+*:]", formula))
-        )
+        has_dot = re.search(r"[~+(]\s*\.(?![\w.])", formula)
+        width = shape["columns"] if has_dot else 2 + len(re.findall("[+*:]", formula))
         values = self.facts(fit).get("design_values", shape["rows"] * width)
-        return 8 * (values * 5 // 4 + 16 * shape["rows"])
+        fitted, working = 8 * (values + 13 * shape["rows"]), 8 * (values // 8 + 14 * shape["rows"])
+        if job.rule in GRID_RULES:  # each specification is a fit of its own
+            return Memory(_WORKER_BYTES, fitted + working)
+        return Memory(_WORKER_BYTES + fitted, working)
 
     def facts(self, job: Job) -> dict[str, Any]:
         if not self._known_facts.get(job):
             self._known_facts[job] = (Receipt.read(self.receipt(job)) or Receipt()).facts
         return self._known_facts[job]
+
+
+def _require_own_folder(study: Study) -> None:
+    """Results may share a folder with a user's files, but never take the place of one."""
+    output = study.output
+    with suppress(Mistake):
+        read_manifest(output)
+        return
+    files = [output / name for name in (*STUDY_FILES, "summary.md", "junit.xml", MANIFEST)]
+    folders = [output / "models", output, *output.parents]
+    if taken := [path for path in files if path.exists()] + [path for path in folders if path.is_file()]:
+        names = ", ".join(path.as_posix() for path in taken)
+        message = f"the results would replace {names}, which may be your own. Move it, or name another `output`."
+        raise Mistake(study.source.describe(Mistake(message, ("output",)), ("output",)))

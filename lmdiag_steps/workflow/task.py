@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from lmdiag_steps.steps.inputs import Inputs
 
@@ -19,3 +20,11 @@ class Task:
     """The receipts of the jobs that it reads, each with that job's section of the study."""
     orphans: tuple[str, ...] = ()
     """The receipts of jobs that the study no longer has. The summary removes their files."""
+
+
+class Memory(NamedTuple):
+    """A guess at a job's needs, in bytes."""
+
+    held: int
+    """What its worker keeps afterwards, and what other steps on the same fit can share."""
+    working: int

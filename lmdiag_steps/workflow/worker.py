@@ -8,14 +8,17 @@ import queue
 import signal
 import threading
 import traceback
-from typing import Any, BinaryIO
+from concurrent.futures import ThreadPoolExecutor
+from typing import BinaryIO
+
+_MOST_THREADS = 32  # the pool decides how many tasks a worker has at once
 
 
 def serve(warm_up: list[str]) -> None:
     signal.signal(signal.SIGINT, lambda *_: os._exit(130))
-    replies = os.fdopen(os.dup(1), "wb")
+    replies, replying = os.fdopen(os.dup(1), "wb", buffering=0), threading.Lock()
     os.dup2(2, 1)  # nothing that a library prints may land among the replies
-    tasks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    tasks: queue.SimpleQueue[tuple[int, bytes]] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(os.fdopen(os.dup(0), "rb"), tasks), daemon=True).start()
     gc.disable()  # imports make many objects and no garbage
     from lmdiag_steps.workflow.execute import execute
@@ -24,20 +27,24 @@ def serve(warm_up: list[str]) -> None:
         importlib.import_module(module)
     gc.freeze()
     gc.enable()
-    while True:
-        task = pickle.loads(tasks.get())
-        failure: Any = None
+
+    def run(number: int, task: bytes) -> None:
+        failure = None
         try:
-            execute(task)
+            execute(pickle.loads(task))
         except OSError as error:
             failure = str(error)
-        except Exception:
+        except BaseException:
             failure = traceback.format_exc()
-        pickle.dump(failure, replies)
-        replies.flush()
+        with replying:
+            replies.write(pickle.dumps((number, failure)))
+
+    threads = ThreadPoolExecutor(_MOST_THREADS)
+    while True:
+        threads.submit(run, *tasks.get())
 
 
-def _listen(requests: BinaryIO, tasks: queue.SimpleQueue[bytes]) -> None:
+def _listen(requests: BinaryIO, tasks: queue.SimpleQueue[tuple[int, bytes]]) -> None:
     """The pipe closes however the parent ends, even in the middle of a task, so no worker outlives it."""
     try:
         while True:

@@ -13,7 +13,7 @@ from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.distribution import half_normal_quantiles, in_order
 from lmdiag_steps.stats.sampling import largest
 from lmdiag_steps.steps.figures.sketch import Sketch, ranked
-from lmdiag_steps.verdicts.flags import influence_limits
+from lmdiag_steps.verdicts.flags import influence_limits, leverage_limit
 
 _LISTED_CASES = 50
 _LISTED_COEFFICIENTS = 7
@@ -69,7 +69,7 @@ def _every_measure(sketch: Sketch, measures: Mapping[str, Floats], limits: Mappi
         plots.Measure("DFFITS", measures["dffits"][cases], 0, limits["dffits"]),
         plots.Measure("COVRATIO", measures["covratio"][cases], 1, limits["covratio"]),
         plots.Measure("Cook's D", measures["cooks_d"][cases], 0, limits["cooks_d"]),
-        plots.Measure("Leverage", fit.hat[cases], 0, None),
+        plots.Measure("Leverage", fit.hat[cases], 0, leverage_limit(sketch.subject)),
     ]
     names = [sketch.subject.case_name(case) for case in cases.tolist()]
     sketch.save("measures", plots.every_measure(names, columns, fit.n))
