@@ -1,25 +1,44 @@
-"""The groups that a column splits a dataset into."""
+"""The groups that columns split a dataset into."""
 
 import numpy as np
 
-from lmdiag_steps.data.columns import Dataset, Factor
-from lmdiag_steps.errors import Mistake
+from lmdiag_steps.data.columns import Dataset, Numbers
+from lmdiag_steps.data.expressions import Scope
+from lmdiag_steps.data.values import Value, entries, missing, take
+from lmdiag_steps.errors import Mistake, under
+from lmdiag_steps.language.nodes import Name
 
 _MOST_GROUPS = 500
 
 
-def levels_in_use(dataset: Dataset, name: str) -> list[str]:
-    column = dataset.column(name)
-    if column.doubt:
-        raise Mistake(column.doubt)
-    values = np.unique(column.codes[column.codes >= 0] if isinstance(column, Factor) else column.values)
-    values = values[~np.isnan(values)]
-    if not 0 < len(values) <= _MOST_GROUPS:
+def groups_in_use(dataset: Dataset, names: list[str], subset: str | None) -> list[tuple[str, ...]]:
+    """The combinations of the columns' levels that some row of the subset has."""
+    with under("by"):
+        columns = [dataset.column(name) for name in names]
+        if doubt := next((column.doubt for column in columns if column.doubt), None):
+            raise Mistake(doubt)
+    used = ~np.any([missing(column) for column in columns], axis=0)
+    if subset:
+        with under("subset"):
+            scope = Scope.of(dataset)
+            used &= scope.single(scope.parse(subset)).truth() == 1
+    rows = np.flatnonzero(used)
+    group = np.zeros(len(rows), np.int64)
+    for column in columns:
+        values, codes = np.unique(entries(column)[rows], return_inverse=True)
+        _, first, group = np.unique(group * len(values) + codes, return_index=True, return_inverse=True)
+    if not len(first):
+        raise Mistake(f"no row{' of the subset' if subset else ''} has a value of {' and '.join(names)}.", ("by",))
+    if len(first) > _MOST_GROUPS:
         raise Mistake(
-            f"'{name}' has {len(values):,} values, and `by` takes 1 to {_MOST_GROUPS}. Derive groups with cut()."
+            f"this makes {len(first):,} groups, and the limit is {_MOST_GROUPS}. Derive wider ones with cut().", ("by",)
         )
-    if isinstance(column, Factor):
-        return [column.levels[code] for code in values]
-    if column.is_date:
-        return [str(np.datetime64(int(days), "D")) for days in values]
-    return [np.format_float_positional(value, trim="-") for value in values]
+    labels = (_labels(Value(Name(name), take(c, rows[first]))) for name, c in zip(names, columns, strict=True))
+    return list(dict.fromkeys(zip(*labels, strict=True)))
+
+
+def _labels(value: Value) -> list[str]:
+    if isinstance(value.column, Numbers) and not value.is_date:
+        # With every digit, since a member picks its rows with ==.
+        return [np.format_float_positional(number + 0.0, trim="-") for number in value.column.values]
+    return value.texts()

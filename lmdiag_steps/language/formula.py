@@ -82,6 +82,15 @@ def replace_response(formula: str, response: str) -> str:
     return Formula(parse_expression(response), parse_formula(formula).right).text
 
 
+def narrow_dot(formula: str, columns: Iterable[str]) -> str:
+    """With a `.` that does not stand for these columns."""
+    parsed = parse_formula(formula)
+    if not parsed.has_dot:
+        return formula
+    rest = Chain(DOT, tuple(("-", Name(column)) for column in columns))
+    return Formula(parsed.response, rest if parsed.right == DOT else _substitute(parsed.right, DOT, rest)).text
+
+
 def _sum(nodes: Iterable[Node]) -> Node:
     first, *others = nodes
     rest = tuple(("+", _bracketed(node, added=True)) for node in others)

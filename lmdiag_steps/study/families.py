@@ -4,19 +4,21 @@ import itertools
 import math
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from lmdiag_steps import limits
 from lmdiag_steps.errors import Mistake, suggestion
+from lmdiag_steps.language.formula import narrow_dot
 from lmdiag_steps.language.syntax import quote_name, quote_text
 from lmdiag_steps.study.names import distinct_slugs
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d*[1-9])?")
 
-LevelFinder = Callable[[str, str], list[str]]
-"""From a dataset's name and a column's to the column's levels."""
+GroupFinder = Callable[[str, list[str], str | None], list[tuple[str, ...]]]
+"""From a dataset's name, some of its columns and a subset, to the combinations of levels that occur."""
 
 
 @dataclass(frozen=True)
@@ -28,17 +30,24 @@ class Origin:
     """A family member's value of each `for_each` and `by` key."""
 
 
-def members(name: str, block: dict[str, Any], find_levels: LevelFinder) -> Iterator[tuple[str, Origin, dict[str, Any]]]:
+def members(name: str, block: dict[str, Any], find_groups: GroupFinder) -> Iterator[tuple[str, Origin, dict[str, Any]]]:
     """Each model of a block, which is the block itself unless it is a family."""
     settings = dict(block)
-    for_each, by = settings.pop("for_each", {}), settings.pop("by", {})
+    for_each = settings.pop("for_each", {})
     for variable in for_each:
         if f"{{{variable}}}" not in repr(settings):
             raise Mistake(f"{{{variable}}} stands nowhere in this model, so its members would be equal.", ("for_each",))
     for filled_in, values in _combinations(for_each, "for_each"):
         filled = _fill(settings, values)
-        groups = by if isinstance(by, dict) else {column: find_levels(filled["dataset"], column) for column in by}
-        for grouped, levels in _combinations(groups, "by"):
+        if by := filled.pop("by", None) or {}:
+            # A column that splits the rows is constant in each member.
+            with suppress(Mistake):  # a broken formula is reported with its model, and stops no other
+                filled["formula"] = narrow_dot(filled.get("formula", ""), by)
+        if isinstance(by, dict):
+            groups = _combinations(by, "by")
+        else:
+            groups = _named(by, find_groups(filled["dataset"], by, filled.get("subset")))
+        for grouped, levels in groups:
             conditions = [f"{quote_name(column)} == {_literal(level)}" for column, level in levels.items()]
             if conditions and filled.get("subset"):
                 conditions.insert(0, f"({filled['subset'].strip()})")
@@ -52,8 +61,14 @@ def _combinations(axes: dict[str, list[str]], key: str) -> Iterator[tuple[list[s
             raise Mistake("list at least one value, and each only once.", (key, axis))
     if (size := math.prod(map(len, axes.values()))) > limits.MODELS:
         raise Mistake(f"this makes {size:,} models, and a study may have at most {limits.MODELS:,}.", (key,))
-    for chosen in itertools.product(*(distinct_slugs(values).items() for values in axes.values())):
-        yield [slug for _, slug in chosen], {axis: value for axis, (value, _) in zip(axes, chosen, strict=True)}
+    return _named(list(axes), list(itertools.product(*axes.values())))
+
+
+def _named(axes: list[str], combinations: list[tuple[str, ...]]) -> Iterator[tuple[list[str], dict[str, str]]]:
+    """Each combination as the parts of a member's name, and as values by axis."""
+    slugs = [distinct_slugs(set(values)) for values in zip(*combinations, strict=True)]
+    for chosen in combinations:
+        yield [named[value] for named, value in zip(slugs, chosen, strict=True)], dict(zip(axes, chosen, strict=True))
 
 
 def _fill(value: Any, values: dict[str, str], key: str = "") -> Any:

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
@@ -16,7 +17,9 @@ _SPELT = {"<=": "le", ">=": "ge", "<": "lt", ">": "gt", "+": "plus"}
 def require_safe(name: str) -> None:
     if len(name.encode()) > limits.NAME_LENGTH:
         raise Mistake(f"a name may have at most {limits.NAME_LENGTH} bytes, as it becomes a folder.")
-    if not _SAFE.fullmatch(name) or _DEVICE.fullmatch(name):
+    # Accents that stand apart from their letters, and the vowels of Indic scripts, are not letters to `re`.
+    letters = "".join("a" if unicodedata.category(c).startswith("M") else c for c in name)
+    if not _SAFE.fullmatch(letters) or _DEVICE.fullmatch(name):
         raise Mistake(f"'{name}' cannot be a folder's name on every system. Use letters, digits, _ and -.")
 
 

@@ -19,8 +19,8 @@ from lmdiag_steps.study.sensitivity import GridSpec
 from lmdiag_steps.study.source import Source, merged
 from lmdiag_steps.study.validation import validated
 
-LevelReader = Callable[["Study", str, str], list[str]]
-"""From a dataset's name and a column's to the column's levels."""
+GroupReader = Callable[["Study", str, list[str], str | None], list[tuple[str, ...]]]
+"""A `GroupFinder` that is given the study too."""
 
 _CUTOFFS = ("leverage", "cooks_d", "dffits", "dfbetas", "covratio")
 _SUMMARY = "n rank df_residual sigma r_squared adj_r_squared f_statistic f_p_value aic bic rss loo_rmse"
@@ -45,11 +45,9 @@ class Study:
         return [self.source.describe(m, self._declared(m.key)) for m in each(mistake)]
 
     def _declared(self, key: Key) -> Key:
-        if key[:1] != ("models",) or len(key) < 2:
-            return key
-        block = self.origins[key[1]].block if key[1] in self.origins else key[1]
-        own = ("models", block, *key[2:])
-        return next((k for k in (own, ("defaults", *key[2:]), key[2:]) if key[2:] and k in self.source.places), own)
+        if key[:1] == ("models",) and len(key) > 1 and key[1] in self.origins:
+            key = ("models", self.origins[key[1]].block, *key[2:])
+        return _where_set(self.source, key)
 
     def as_data(self) -> dict[str, Any]:
         """Everything that decides the results, and nothing about where they are made."""
@@ -63,17 +61,27 @@ class Study:
         }
 
 
-def resolve(source: Source, read_levels: LevelReader) -> Study:
+def _where_set(source: Source, key: Key) -> Key:
+    """A model's setting may stand in its own block, under `defaults` or at the top."""
+    if key[:1] != ("models",) or len(key) < 3:
+        return key
+    return next((k for k in (key, ("defaults", *key[2:]), key[2:]) if k in source.places), key)
+
+
+def resolve(source: Source, read_groups: GroupReader) -> Study:
     """Raises every mistake in the study's own structure at once, with its file and line."""
     try:
-        return _resolve(source, read_levels)
+        return _resolve(source, read_groups)
     except Mistake as mistake:
-        in_order = sorted(each(mistake), key=lambda m: source.place(m.key) or (Path(), 0))
+        # A mistake under `defaults` is told once, not once for each model.
+        placed = (Mistake(m.message, _where_set(source, m.key)) for m in each(mistake))
+        found = {str(m): m for m in placed}
+        in_order = sorted(found.values(), key=lambda m: source.place(m.key) or (Path(), 0))
         raise_all([Mistake(source.describe(m, m.key)) for m in in_order])
         raise
 
 
-def _resolve(source: Source, read_levels: LevelReader) -> Study:
+def _resolve(source: Source, read_groups: GroupReader) -> Study:
     file = validated(StudyFile, source.content)
     name = file.name or (source.files[0].stem if source.files else "study")
     found: list[Mistake] = []
@@ -84,7 +92,7 @@ def _resolve(source: Source, read_levels: LevelReader) -> Study:
     datasets = {key: _canonical(spec) for key, spec in sorted(file.datasets.items())}
     output = Path(file.output).expanduser() if file.output else Path("results", name)
     study = Study(name, output, source, datasets, data_files, file.gate)
-    shared = {"figures": file.figures, "thresholds": file.thresholds.model_dump(exclude_unset=True)}
+    shared: dict[str, Any] = {"figures": file.figures, "thresholds": file.thresholds.model_dump(exclude_unset=True)}
     if len(datasets) == 1:
         shared["dataset"] = next(iter(datasets))
     shared = merged(shared, file.defaults.model_dump(exclude_unset=True))
@@ -93,7 +101,7 @@ def _resolve(source: Source, read_levels: LevelReader) -> Study:
         with collecting(found), under("models", block):
             require_safe(block)
             _add_models(
-                study, block, merged(shared, own) | {k: own[k] for k in ("by", "for_each") if k in own}, read_levels
+                study, block, merged(shared, own) | {k: own[k] for k in ("by", "for_each") if k in own}, read_groups
             )
         if len(study.models) > limits.MODELS:
             raise Mistake(f"a study may have at most {limits.MODELS:,} models.", ("models",))
@@ -123,23 +131,23 @@ def _canonical(spec: DatasetSpec) -> DatasetSpec:
     return spec.model_copy(update=update)
 
 
-def _add_models(study: Study, block: str, settings: dict[str, Any], read_levels: LevelReader) -> None:
+def _add_models(study: Study, block: str, settings: dict[str, Any], read_groups: GroupReader) -> None:
     def require_dataset(name: str) -> None:
         if name not in study.datasets:
             cause = f"no dataset is named '{name}'." if name else "name the model's dataset."
             raise Mistake(cause + suggestion(name, study.datasets), ("dataset",))
 
-    def find_levels(dataset: str, column: str) -> list[str]:
+    def find_groups(dataset: str, columns: list[str], subset: str | None) -> list[tuple[str, ...]]:
         require_dataset(dataset)
         try:
-            with under("models", block, "by"):
-                return read_levels(study, dataset, column)
+            with under("models", block):
+                return read_groups(study, dataset, columns, subset)
         except Mistake as mistake:
             study.unexpanded[block] = each(mistake)
             raise
 
     try:
-        expanded = list(itertools.islice(members(block, {"dataset": ""} | settings, find_levels), limits.MODELS + 1))
+        expanded = list(itertools.islice(members(block, {"dataset": ""} | settings, find_groups), limits.MODELS + 1))
     except Mistake:
         if block in study.unexpanded:
             return

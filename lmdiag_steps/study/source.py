@@ -83,11 +83,11 @@ class _Reader:
     def __init__(self, text: bytes, path: Path, places: dict[Key, tuple[Path, int]]) -> None:
         self.path, self.places = path, places
         self.events: Iterator[Any] = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-        self.anchors: dict[str, tuple[Any, int]] = {}
+        self.anchors: dict[str | None, tuple[Any, int]] = {}
         self.count = 0
 
     def read(self) -> Any:
-        documents = []
+        documents: list[Any] = []
         for event in self.events:
             if isinstance(event, yaml.NodeEvent) and (document := self.value(event, ())) is not None:
                 if documents:

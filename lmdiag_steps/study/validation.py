@@ -46,7 +46,7 @@ def _key_of(details: ErrorDetails, content: Any) -> Key:
     for part in details["loc"]:
         if (isinstance(content, dict) and part in content) or (isinstance(content, list) and isinstance(part, int)):
             key.append(part)
-            content = content[part]
+            content = content[part]  # type: ignore[index]
     return (*key, details["loc"][-1]) if details["type"] == "missing" else tuple(key)
 
 
@@ -64,7 +64,7 @@ def _explain(details: ErrorDetails, model: type[BaseModel], key: Key) -> str:
     if given is None:
         return "this key has no value. Give it one, or remove it."
     if kind in _EXPECTED:
-        found = {dict: "a block of keys", list: "a list"}.get(type(given), f"'{given}'")
+        found = "a block of keys" if isinstance(given, dict) else "a list" if isinstance(given, list) else f"'{given}'"
         return f"expected {_EXPECTED[kind]}, but found {found}."
     message = details["msg"].removeprefix("Value error, ").replace(" after validation", "")
     return re.sub("^(Input|Dictionary|List|String|Value) should", "should", message).rstrip(".") + "."

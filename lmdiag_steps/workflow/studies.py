@@ -20,14 +20,14 @@ def open_study(files: Sequence[Path], overrides: dict[str, Any] | None = None) -
 def resolve_source(source: Source) -> Study:
     datasets: dict[str, Any] = {}
 
-    def read_levels(study: Study, name: str, column: str) -> list[str]:
+    def read_groups(study: Study, name: str, columns: list[str], subset: str | None) -> list[tuple[str, ...]]:
         # Only a study that takes `by` levels from its data pays for these imports while it is planned.
         from lmdiag_steps.data.dataset import read_dataset
-        from lmdiag_steps.data.levels import levels_in_use
+        from lmdiag_steps.data.levels import groups_in_use
 
         if name not in datasets:
             with under("datasets", name):
                 datasets[name] = read_dataset(study.data_files[name], study.datasets[name])
-        return levels_in_use(datasets[name], column)
+        return groups_in_use(datasets[name], columns, subset)
 
-    return resolve(source, read_levels)
+    return resolve(source, read_groups)

@@ -38,6 +38,7 @@ def opened(project, text):
         ("  m:\n    formula: '{y} ~ {x}'\n    for_each: {y: [len]}", 5, "{x} is not a key"),
         ("  m:\n    formula: len ~ dose\n    for_each: {y: [len]}", 6, "{y} stands nowhere"),
         ("  m: {formula: len ~ dose}\ngate: {require: [rsquared > 0.1]}", 5, "Did you mean 'r_squared'?"),
+        ("  a: {formula: len ~ 1}\n  b: {formula: len ~ dose}\ndefaults:\n  dataset: teth", 7, "defaults.dataset: no"),
         ("  m: {formula: len ~ dose}\n---\nname: second", 6, "one YAML document"),
     ],
 )
@@ -109,6 +110,49 @@ def test_family_members_have_safe_names_and_their_own_rows(project):
     assert study.models["f.log_len.VC.0.5"].subset == '(len > 5 | len < 0) & supp == "VC" & dose == 0.5'
     sizes = lmdiag_steps.load(project.results).models.set_index("model")["n"]
     assert (sizes["f.len.VC.0.5"], sizes["f.len.OJ.2"]) == (9, 10)
+
+
+GROUPED = """y,x,g,dose,ok,stage,day,at
+1,1,a,0.1,TRUE,II,2024-01-05,2024-01-05 00:00
+3,2,a,0.1,TRUE,II,2024-01-05,2024-01-05 00:00
+2,3,a,0.1,TRUE,II,2024-01-05,2024-01-05 00:00
+5,1,b,-100000,FALSE,I,2024-01-06,2024-01-05 12:31
+4,2,b,-100000,FALSE,I,2024-01-06,2024-01-05 12:31
+9,3,b,-100000,FALSE,I,2024-01-06,2024-01-05 12:31
+7,4,b,-100000,FALSE,I,2024-01-06,2024-01-05 12:31
+7,5,,,,,,
+"""
+
+
+def sizes_of(project, block):
+    (project.folder / "d.csv").write_text(GROUPED)
+    project.write(
+        "figures: none\ndefaults: {wls: false}\ndatasets: {d: {path: d.csv, ordered: {stage: [I, II, III]}}}\n"
+        f"models: {{f: {{{block}}}}}"
+    ).run_here()
+    assert project.mistakes == []
+    return lmdiag_steps.load(project.results).models.set_index("model")["n"].to_dict()
+
+
+def test_groups_are_those_that_occur_whatever_the_columns_hold(project):
+    assert sizes_of(project, "formula: y ~ x, by: [dose, ok, stage, day, at]") == {
+        "f.0.1.TRUE.II.2024-01-05.2024-01-05_00_00_00": 3,
+        "f.-100000.FALSE.I.2024-01-06.2024-01-05_12_31_00": 4,
+    }
+
+
+def test_a_level_outside_the_subset_makes_no_member(project):
+    assert sizes_of(project, "formula: y ~ x, by: '{c}', for_each: {c: [g]}, subset: y > 3") == {"f.g.b": 4}
+
+
+def test_a_dot_leaves_out_the_columns_that_split_the_rows(project):
+    assert sizes_of(project, "formula: y ~ . - dose - ok - stage - day - at, by: g") == {"f.a": 3, "f.b": 4}
+    assert set(lmdiag_steps.load(project.results).coefficients["term"]) == {"(Intercept)", "x"}
+
+
+@pytest.mark.parametrize("name", ["Tie\u0308", "रक्तचाप"])
+def test_names_with_combining_marks(project, name):
+    assert list(opened(project, HEAD + f"  {name}: {{formula: len ~ dose}}").models) == [name]
 
 
 def test_levels_that_would_share_a_name_keep_theirs_in_any_order(project):
