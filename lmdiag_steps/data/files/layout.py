@@ -16,6 +16,7 @@ SAMPLE_ROWS = 300
 
 # A spreadsheet's error, such as #DIV/0!, or a lone * is a cell of data.
 _REMARK = re.compile(r"#(?!N/A|[A-Z/0]+[!?]|\d)|[*†]+\s*[^\W\d]|[^\d:]+:(\s|$)|(?i:sources?|notes?)\b.* ")
+_CITATION = re.compile(r"(?i:sources?|notes?):.*,(19|20)\d\d,*")
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|gesamt|summe):?", re.IGNORECASE)
 
 
@@ -122,7 +123,7 @@ class Shape:
     def count_notes(self, last: Sequence[Row]) -> int:
         """How many of the file's last rows are notes. A row that might be data is left to be read as data."""
         start = len(last)
-        while start > 1 and not self._is_data(last[start - 1]):
+        while start > 1 and not self._is_data(last[start - 1], last[start - 2]):
             start -= 1
         for i in range(start, len(last)):
             # Words in a text column alone may be a case whose numbers are all missing, unless notes run on from them.
@@ -132,11 +133,11 @@ class Shape:
                 return len(last) - (i if last[i].is_remark or not last[i].fits(self.width) else start)
         return 0
 
-    def _is_data(self, row: Row) -> bool:
+    def _is_data(self, row: Row, above: Row) -> bool:
         whole = row.fits(self.width)
         in_numbers = [cell for i, cell in enumerate(row.cells) if i in self.valued and cell]
         n_values = sum(map(is_value, row.cells))
-        if row.is_remark and (not whole or not n_values or (0 in self.valued and n_values == 1)):
+        if row.is_remark and (not whole or self._only_fits_by_chance(row, above, n_values)):
             return False
         if not whole and sum(map(_is_wordy, in_numbers)) + (0 in self.valued and " " in row.cells[0]) > n_values:
             return False
@@ -144,6 +145,17 @@ class Shape:
             return True
         only_phrases = bool(in_numbers) and all(_is_wordy(cell) and " " in cell for cell in in_numbers)
         return whole and 2 * row.filled > self.width and not (only_phrases and row.filled == len(in_numbers))
+
+    def _only_fits_by_chance(self, row: Row, above: Row, n_values: int) -> bool:
+        """Whether a remark with as many cells as the table is still no case, such as "Site: A" or "Source B" is."""
+        is_sparse = row.filled == 1 or 2 * row.filled <= self.width
+        is_set_off = row.line > above.line + 1
+        if n_values == 0:
+            return is_sparse or is_set_off or any(_is_wordy(row.cells[i]) for i in self.valued)
+        is_cited = bool(_CITATION.fullmatch(",".join(row.cells)))
+        if 0 in self.valued:
+            return n_values == 1 and (is_sparse or is_set_off or is_cited or row.cells[0].endswith(":"))
+        return n_values == 1 and is_cited and (is_set_off or not above.is_remark)
 
     def _is_prose(self, row: Row) -> bool:
         in_numbers = any(cell for i, cell in enumerate(row.cells) if i in self.valued)

@@ -57,6 +57,17 @@ def test_awkward_frames(cells):
         from_frame([1], DatasetSpec(path="data"))
 
 
+@pytest.mark.parametrize("name", ["trial.xls", "trial.ods"])
+def test_other_workbooks(name, read, cells):
+    """Each has a title, an empty row, the table and a note."""
+    assert cells(read((HERE / name).read_bytes(), name)) == {
+        "name": ["Änn", "Bo", "Cy"],
+        "x": [1.5, None, 3],
+        "flag": ["TRUE", "FALSE", "TRUE"],
+        "day": [1, 2.5, None],
+    }
+
+
 def test_workbook(read, cells, tmp_path):
     with xlsxwriter.Workbook(tmp_path / "d.xlsx", {"default_date_format": "dd/mm/yyyy"}) as book:
         book.add_worksheet("Cover").write_column("A1", ["Trial data", "Exported", "2024-01-05"])
