@@ -15,6 +15,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from lmdiag_steps.errors import Mistake, raise_all, suggestion
+from lmdiag_steps.results.manifest import read_manifest
 from lmdiag_steps.steps.inputs import DatasetInputs
 
 _WORTH_WORKERS = 200_000  # rows; below this, starting processes costs more than a second core saves
@@ -100,10 +101,8 @@ class Results:
 
 def load(path: str | os.PathLike[str]) -> Results:
     """Open the results folder of a finished run."""
-    folder = Path(path).absolute()
-    if not (folder / "manifest.json").is_file():
-        raise Mistake(f"{path} has no manifest.json, so it is not the results folder of a finished run.")
-    return Results(folder)
+    read_manifest(Path(path))
+    return Results(Path(path).absolute())
 
 
 def diagnose(frame: Any, formula: str, **settings: Any) -> Results:
