@@ -48,6 +48,11 @@ class Panel:
         panel.message(message)
         return panel
 
+    def finished(self) -> "Panel":
+        """Lets go of the axes' values, for a panel that waits while others are drawn."""
+        del self.x, self.y
+        return self
+
     def message(self, message: str, colour: Colour = style.MUTED) -> None:
         lines = text.wrap(message, self.canvas.width - 24)[: self.canvas.height // style.LINE_HEIGHT]
         for i, line in enumerate(lines):

@@ -59,8 +59,12 @@ class Context:
         return memo.remember(self.inputs.design_key, size, lambda: build_design(self.dataset, self.spec), self._in_use)
 
     @cached_property
+    def _names(self) -> "_RowNames":
+        return _RowNames(self.dataset)
+
+    @property
     def ids(self) -> Column | None:
-        return None if self.dataset.id is None else self.dataset.column(self.dataset.id)
+        return self._names.ids
 
     @property
     def fit(self) -> LinearFit:
@@ -103,19 +107,34 @@ class Context:
         """Any fit on this dataset, ready to be judged."""
         with under("focus"):
             focus = design.find_terms(spec.focus)
+        names = self._names
         return Subject(
             fit=fit,
             spec=spec,
             names=design.names,
             terms=design.terms,
             column=design.column,
-            case_name=lambda case: self.row_name(int(design.rows[case])),
+            case_name=lambda case: names.of(int(design.rows[case])),
             focus=focus,
             order=design.order,
             clusters=design.clusters,
         )
 
     def row_name(self, row: int) -> str:
+        return self._names.of(row)
+
+
+class _RowNames:
+    """Apart from the context, so that a subject does not refer back to it and both are freed when the step ends."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self._dataset = dataset
+
+    @cached_property
+    def ids(self) -> Column | None:
+        return None if self._dataset.id is None else self._dataset.column(self._dataset.id)
+
+    def of(self, row: int) -> str:
         """The id of one of the dataset's rows (0-based), or else its number."""
         ids = self.ids
         if isinstance(ids, Factor):

@@ -73,10 +73,10 @@ def _added_variables(sketch: Sketch) -> None:
             # The far values of a dummy are its own rows, which are what the plot is about.
             x = Axis(values, f"{sketch.label(name)}, {adjusted}", pin=position in measured)
             y = Axis(residuals.values + estimate * values, f"{sketch.response}, {adjusted}", pin=x.has_far_values)
-            pull = values * residuals.values
-            named = sketch.named(np.abs(pull, out=pull))
-            added.append(plots.added_variable_panel(Cloud(x, y, named, title=name), estimate))
-            detrended.append(scatter(sketch.smoothed("detrended", Predictor(name, x), residuals, named)))
+            named = sketch.named(np.abs(values * residuals.values))
+            added.append(plots.added_variable_panel(Cloud(x, y, named, title=name), estimate).finished())
+            detrended.append(scatter(sketch.smoothed("detrended", Predictor(name, x), residuals, named)).finished())
+            del x, y, values
         detrended_pages.append(plots.detrended(detrended, page))
         return plots.added_variables(added, page)
 
