@@ -15,8 +15,7 @@ _MOST_WORKERS = 4  # one model has little more to do at once
 
 def pending(plan: Plan) -> list[Job]:
     stale = [job for job in plan.jobs[:-1] if not plan.is_done(job)]
-    is_summarised = plan.is_done(plan.summary) and not plan.needs(plan.summary, with_done=False)
-    return [] if is_summarised else [*stale, plan.summary]
+    return [] if plan.is_summarised() else [*stale, plan.summary]
 
 
 def run_in_workers(plan: Plan, jobs: Sequence[Job]) -> None:

@@ -1,7 +1,6 @@
 """Run one task: call its step, and put its files in place only if all of it succeeds."""
 
 import importlib
-import json
 import traceback
 from contextlib import suppress
 from dataclasses import replace
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from lmdiag_steps.digests import file_digest
 from lmdiag_steps.errors import Mistake, each, under
+from lmdiag_steps.results.manifest import read_manifest
 from lmdiag_steps.steps import catalog
 from lmdiag_steps.steps.inputs import Inputs, ModelInputs, StudyInputs
 from lmdiag_steps.steps.output import PART_SUFFIX, Output
@@ -128,13 +128,13 @@ def _with_outcomes(inputs: StudyInputs, output: Path, upstream: Upstream) -> Stu
 def _sweep(task: Task, upstream: Upstream) -> None:
     """Remove what earlier runs wrote and this one does not. The manifest tells even when the cache is gone."""
     output = task.folder
-    current = {f"{receipt.folder}/{name}" for receipt, _ in upstream for name in receipt.files}
+    written = (f"{receipt.folder}/{name}" for receipt, _ in upstream for name in receipt.files)
+    current = {path.casefold(): path for path in written}
     orphaned = [receipt for path in task.orphans if (receipt := Receipt.read(path))]
     known = [Path(receipt.folder, name) for receipt in orphaned for name in receipt.files]
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        listed = json.loads((output / "manifest.json").read_bytes())["artifacts"]
-        known += [output / name for name in listed]
-    outdated = [path for path in known if path.as_posix() not in current]
+    with suppress(Mistake):
+        known += [output / name for name in read_manifest(output).artifacts]
+    outdated = [path for path in known if not _is_among(path, current)]
     roots = output.resolve(), Path(task.receipt).parents[1].resolve()
     for path in outdated:
         if any(map(path.parent.resolve().is_relative_to, roots)):
@@ -151,3 +151,12 @@ def _sweep(task: Task, upstream: Upstream) -> None:
                 folder = folder.parent
     for orphan in task.orphans:
         Path(orphan).unlink(missing_ok=True)
+
+
+def _is_among(path: Path, by_folded_name: dict[str, str]) -> bool:
+    """On Windows and macOS, a model whose name changed only in case has written its new files over its old ones."""
+    other = by_folded_name.get(path.as_posix().casefold())
+    try:
+        return other is not None and (other == path.as_posix() or path.samefile(other))
+    except OSError:
+        return False

@@ -67,7 +67,14 @@ class Pipeline:
         return receipt_path(self._plan.cache, rule, "{job,[^/@]+}", "{token,[^/@]+}")
 
     def inputs(self, rule: str) -> Callable[[Any], list[str]]:
-        return lambda wildcards: self.plan.needs(self._job(rule, wildcards), with_done=not self._is_plain_run)
+        def receipts(wildcards: Any) -> list[str]:
+            job, workflow = self._job(rule, wildcards), self._workflow
+            # Asked for report.html alone, Snakemake would take an old one as it is, however many receipts are missing.
+            if job is self.plan.summary and workflow.is_main_process and not self.plan.is_summarised():
+                workflow.dag.forcefiles.add(self.summary_receipt)
+            return self.plan.needs(job, with_done=not self._is_plain_run)
+
+        return receipts
 
     def memory(self, rule: str) -> Callable[[Any, int], int]:
         """In MB. It doubles with each retry, since a formula does not show how many levels its factors have."""

@@ -83,6 +83,10 @@ class Plan:
     def is_done(self, job: Job) -> bool:
         return self.token(job) == self.stored_token(job)
 
+    def is_summarised(self) -> bool:
+        """Whether the study's own files speak of every job as it now is."""
+        return self.is_done(self.summary) and not self.needs(self.summary, with_done=False)
+
     def adopt(self, tokens: Mapping[Job, str]) -> None:
         """Take tokens that another process chose."""
         self._tokens |= tokens

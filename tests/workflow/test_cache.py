@@ -88,6 +88,13 @@ def test_new_data_of_the_same_size_and_time_without_snakemakes_records(study):
     assert rerun(study) == set()
 
 
+def test_a_table_asked_for_by_name_is_fresh(study):
+    before = slope(study)
+    study.write(STUDY.replace("~ Solar.R", "~ Day")).snakemake("results/study/coefficients.parquet")
+    assert slope(study) != before
+    assert rerun(study, "results/study/coefficients.parquet") == set()
+
+
 def test_a_threshold_refits_nothing_and_going_back_is_not_stale(study):
     def statuses():
         return set(
