@@ -1,6 +1,7 @@
 """A study with its defaults applied and its families expanded: what the pipeline runs."""
 
 import itertools
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -33,7 +34,9 @@ class Study:
     source: Source
     datasets: dict[str, DatasetSpec]
     data_files: dict[str, Path]
-    gate: Gate | None = None
+    gate: Gate | None
+    scalars: list[tuple[Key, str, list[str]]]
+    """The expressions of thresholds and requirements, each with its key and the names that it may use."""
     models: dict[str, ModelSpec] = field(default_factory=dict)
     origins: dict[str, Origin] = field(default_factory=dict)
     grids: dict[str, GridSpec] = field(default_factory=dict)
@@ -90,8 +93,8 @@ def _resolve(source: Source, read_groups: GroupReader) -> Study:
             require_safe(name)
     data_files = {key: _data_file(source, key, spec) for key, spec in file.datasets.items()}
     datasets = {key: _canonical(spec) for key, spec in sorted(file.datasets.items())}
-    output = Path(file.output).expanduser() if file.output else Path("results", name)
-    study = Study(name, output, source, datasets, data_files, file.gate)
+    output = _path(file.output) if file.output else Path("results", name)
+    study = Study(name, output, source, datasets, data_files, file.gate, _scalar_expressions(file))
     shared: dict[str, Any] = {"figures": file.figures, "thresholds": file.thresholds.model_dump(exclude_unset=True)}
     if len(datasets) == 1:
         shared["dataset"] = next(iter(datasets))
@@ -109,7 +112,7 @@ def _resolve(source: Source, read_groups: GroupReader) -> Study:
     for key, grid in sorted(file.sensitivity.items()):
         with collecting(found), under("sensitivity", key):
             _add_grid(study, key, grid, broken=bool(found))
-    found += _check_names(study) + _check_expressions(file)
+    found += _check_names(study) + _check_expressions(study)
     raise_all(found)
     return study
 
@@ -117,8 +120,12 @@ def _resolve(source: Source, read_groups: GroupReader) -> Study:
 def _data_file(source: Source, name: str, spec: DatasetSpec) -> Path:
     place = source.place(("datasets", name, "path"))
     folder = (place[0] if place else source.files[0] if source.files else Path("study.yaml")).parent
-    # A study written on Windows must run in CI on Linux.
-    return folder / Path(spec.path.replace("\\", "/")).expanduser()
+    return folder / _path(spec.path)
+
+
+def _path(text: str) -> Path:
+    # A study written on Windows must run in CI on Linux. Path's own expanduser raises for a name such as ~old.csv.
+    return Path(os.path.expanduser(text.replace("\\", "/")))  # noqa: PTH111
 
 
 def _canonical(spec: DatasetSpec) -> DatasetSpec:
@@ -191,7 +198,7 @@ def _check_names(study: Study) -> list[Mistake]:
     return found
 
 
-def _check_expressions(file: StudyFile) -> list[Mistake]:
+def _scalar_expressions(file: StudyFile) -> list[tuple[Key, str, list[str]]]:
     blocks = {("thresholds",): file.thresholds, ("defaults", "thresholds"): file.defaults.thresholds}
     blocks |= {("models", name, "thresholds"): model.thresholds for name, model in file.models.items()}
     expressions: list[tuple[Key, str | None, list[str]]] = [
@@ -199,10 +206,14 @@ def _check_expressions(file: StudyFile) -> list[Mistake]:
     ]
     if file.gate:
         expressions += [(("gate", "require", i), text, _SUMMARY.split()) for i, text in enumerate(file.gate.require)]
+    return [(key, text, known) for key, text, known in expressions if text is not None]
+
+
+def _check_expressions(study: Study) -> list[Mistake]:
     found = []
-    for key, text, known in expressions:
+    for key, text, known in study.scalars:
         try:
-            for name in names_in(parse_expression(text)) if text is not None else ():
+            for name in names_in(parse_expression(text)):
                 if name not in known:
                     raise Mistake(f"'{name}' is not known here.{suggestion(name, known)}")
         except Mistake as mistake:

@@ -3,6 +3,7 @@
 from lmdiag_steps.data.columns import Dataset
 from lmdiag_steps.data.dataset import read_dataset
 from lmdiag_steps.data.design import build_design
+from lmdiag_steps.data.expressions import evaluate_scalar
 from lmdiag_steps.errors import Mistake, collecting, raise_all, under
 from lmdiag_steps.study.model import Explore
 from lmdiag_steps.study.resolved import Study
@@ -10,6 +11,9 @@ from lmdiag_steps.study.resolved import Study
 
 def mistakes_in(study: Study) -> list[Mistake]:
     found = [mistake for family in study.unexpanded.values() for mistake in family]
+    for key, text, names in study.scalars:
+        with collecting(found), under(*key):
+            evaluate_scalar(text, dict.fromkeys(names, 1.0))
     for name, spec in study.datasets.items():
         with collecting(found), under("datasets", name):
             dataset = read_dataset(study.data_files[name], spec)

@@ -7,6 +7,7 @@ from lmdiag_steps import limits
 from lmdiag_steps.errors import Mistake
 from lmdiag_steps.study.schema import json_schema
 from lmdiag_steps.workflow.studies import open_study
+from lmdiag_steps.workflow.validate import mistakes_in
 
 HEAD = "datasets:\n  teeth: {path: DATA/toothgrowth.csv}\nmodels:\n"
 
@@ -86,6 +87,17 @@ def test_a_file_saved_on_windows(project, encoding):
         "datasets:\r\n  d: {path: data\\é.csv}\r\nmodels:\r\n  m: {formula: y ~ x}\r\n".encode(encoding)
     )
     assert open_study([project.study]).data_files == {"d": project.folder / "data" / "é.csv"}
+
+
+def test_a_tilde_that_is_no_home_folder(project):
+    study = opened(project, "output: ~new\\one\ndatasets: {d: {path: ~old.csv}}\nmodels: {m: {formula: y ~ x}}")
+    assert (study.output, study.data_files["d"]) == (Path("~new/one"), project.folder / "~old.csv")
+
+
+def test_validating_tries_thresholds_and_requirements(project):
+    model = "  m: {formula: len ~ dose, thresholds: {leverage: 'c(1, 2)', cooks_d: 4 / (n - k)}}\n"
+    study = opened(project, HEAD + model + "gate: {require: [n > 1, 'n > \"a\"']}")
+    assert [m.key for m in mistakes_in(study)] == [("models", "m", "thresholds", "leverage"), ("gate", "require", 1)]
 
 
 def test_settings_override_key_by_key(project):
