@@ -33,14 +33,15 @@ def inflation(fit: LinearFit, terms: Sequence[Term]) -> Inflation:
     """
     centred = fit.r[int(fit.has_intercept) :]
     single = (np.hypot.reduce(centred, axis=0, initial=0) * fit.unscaled_errors).tolist()
+    places = {column: place for place, column in enumerate(fit.kept.tolist())}
     logs, counts = [], []
     for term in terms:
-        own = fit.positions(term.columns)
+        own = [places[column] for column in term.columns if column in places]
         counts.append(len(own))
         if len(own) > 1:
             logs.append(_log_volume(centred[:, own]) + _log_volume(fit.r_inverse[own].T))
         else:
-            logs.append(2 * log(single[own[0]]) if len(own) else nan)
+            logs.append(2 * log(single[own[0]]) if own else nan)
     volumes, df = np.maximum(logs, 0), np.array(counts, np.intp)
     with np.errstate(over="ignore"):
         return Inflation(np.exp(volumes), df, np.exp(volumes / (2 * np.maximum(df, 1))))

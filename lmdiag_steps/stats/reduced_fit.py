@@ -13,7 +13,8 @@ from lmdiag_steps.stats.linear_fit import LEVERAGE_ONE, LinearFit
 class ReducedFit(LinearFit):
     """As if each row set aside had a dummy of its own: its residual is 0 and its leverage 1.
 
-    `q` and `r` are still the full fit's, so this serves for residuals and added variables, and not for standard errors.
+    `q` and `r` are still the full fit's, so `unscaled_errors` and DFBETAS do not hold for it. Take its standard
+    errors from `stats.inference`.
     """
 
     left_out: Ints = field(kw_only=True)

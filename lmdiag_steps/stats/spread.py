@@ -4,18 +4,17 @@ These are Glejser's (1969) and Levene's (1960) tests on capped absolute standard
 less its leverage, so the two mirrored residuals of a pair count once.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import inf, isnan, nan, sqrt
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lmdiag_steps.stats.blocks import Floats, Ints
-from lmdiag_steps.stats.columns import is_skewed, standardize, standardized, unskewed
+from lmdiag_steps.stats.columns import Predictor
 
 _CAP = 3.2  # mean absolute residuals; 2.55 standard deviations of a normal
-_ENOUGH_ROWS = 200_000  # for a line of 12 pieces
-_FAR = 2.0  # standard deviations of a predictor
 
 
 class Contrast(NamedTuple):
@@ -33,15 +32,18 @@ class Sizes:
     weights: Floats
     scores: Floats
     """The capped values, centred and with unit variance, times their weight."""
+    total: float
+    """Of the weights."""
+    least_weight: float
 
-    def trends(self, variables: Floats, skewness: Floats) -> Floats:
-        """A statistic for each row of standardized `variables`, chi-squared on 1 df if the spread is even."""
-        near = variables.clip(-_FAR, _FAR)
-        for j in np.flatnonzero(is_skewed(skewness)):
-            near[j] = standardized(unskewed(variables[j], skewness[j]))[0].clip(-_FAR, _FAR)
-        products, sums = near @ self.scores, near @ self.weights
-        lengths = np.square(near, out=near) @ self.weights - sums**2 / self.weights.sum()
-        return products**2 / np.where(lengths > 1e-8, lengths, np.inf)
+    def trend(self, predictor: Predictor, floor: float = 0.0) -> float:
+        """A statistic that is chi-squared on 1 df if the spread is even. One below `floor` may be given as 0."""
+        near, squares, variation = predictor.near
+        square = float(near.dot(self.scores)) ** 2
+        if square < floor * variation * self.least_weight:
+            return 0.0
+        length = float(squares.dot(self.weights)) - float(near.dot(self.weights)) ** 2 / self.total
+        return square / (length if length > 1e-8 else inf)
 
     def between(self, groups: Ints) -> tuple[float, int]:
         """A chi-squared statistic for differences between groups, and its df."""
@@ -53,46 +55,34 @@ class Sizes:
         """The spread of each row's group, drawn towards the common one by two rows' worth."""
         return ((np.bincount(groups, self.weights * self.values) + 2) / (np.bincount(groups, self.weights) + 2))[groups]
 
-    def contrast(self, index: Floats) -> Contrast:
-        fifth = (len(index) - 1) // 5
-        low, high = np.sort(index)[[fifth, -1 - fifth]]
-        bottom, top = index <= low, index >= high
-        if low == high:
-            # One value fills the middle, so set it against the larger of the sides.
-            bottom, top = (bottom, ~bottom) if bottom.sum() < top.sum() else (~top, top)
-        first, last = self._mean(bottom), self._mean(top)
-        if np.isnan(first + last) or first == last:
+    def contrast(self, predictor: Predictor) -> Contrast:
+        first, last = map(self._mean, predictor.fifths)
+        if isnan(first + last) or first == last:
             return Contrast(1.0, True)
         return Contrast(max(first, last) / max(min(first, last), 1e-6 * max(first, last)), last > first)
 
-    def _mean(self, chosen: NDArray[np.bool_]) -> float:
-        weights = self.weights * chosen
-        return float(weights @ self.values) / (float(weights.sum()) or np.nan)
+    def _mean(self, rows: Ints) -> float:
+        weights = self.weights[rows]
+        return float(weights.dot(self.values[rows])) / (float(weights.sum()) or nan)
 
-    def combined(self, indexes: list[Floats]) -> Floats:
-        """The mix of several indexes that best follows the spread."""
-        stacked = np.array(indexes)
-        standardize(stacked)
-        weighted = stacked * self.weights
-        return np.linalg.lstsq(weighted @ stacked.T, weighted @ (self.values - 1), rcond=1e-8)[0] @ stacked
+    def combined(self, predictors: Sequence[Callable[[], Predictor]]) -> Predictor:
+        """The mix of several predictors that best follows the spread. At most two are made at a time."""
+        products, targets = np.empty((len(predictors), len(predictors))), np.empty(len(predictors))
+        for i, make in enumerate(predictors):
+            weighted = make().values * self.weights
+            targets[i] = weighted.dot(self.values) - weighted.sum()
+            products[i, i:] = products[i:, i] = [weighted.dot(other().values) for other in predictors[i:]]
+            del weighted
+        mix = np.zeros(len(self.values))
+        for make, amount in zip(predictors, np.linalg.lstsq(products, targets, rcond=1e-8)[0], strict=True):
+            mix += make().values * amount
+        return Predictor(mix)
 
-    def along(self, index: Floats) -> Floats:
-        """Each row's spread: a broken line through the means of slices of the index, continued where it rises."""
-        if len(index) > _ENOUGH_ROWS:
-            sample = np.random.default_rng(0).integers(len(index), size=_ENOUGH_ROWS)
-            order = sample[np.argsort(index[sample])]
-        else:
-            order = np.argsort(index)
-        n, slices = len(order), min(max(len(order) // 40, 3), 12)
-        ordered, weights = index[order], self.weights[order]
-        cuts = ordered[np.arange(slices) * n // slices]
-        starts = np.searchsorted(ordered, cuts)
-        if len(set(starts.tolist())) < slices:
-            # A value that fills a slice gets one to itself.
-            starts = np.union1d(starts, np.searchsorted(ordered, cuts[1:][np.diff(cuts) == 0], "right"))
-            starts = starts[starts < n]
+    def along(self, predictor: Predictor) -> Floats:
+        """Each row's spread: a broken line through the means of slices of a predictor, continued where it rises."""
+        index, (order, starts, knots) = predictor.values, predictor.slices
+        weights = self.weights[order]
         totals = np.add.reduceat(weights, starts)
-        knots = np.add.reduceat(ordered, starts) / np.diff(starts, append=n)
         spreads = (np.add.reduceat(weights * self.values[order], starts) + 0.5) / (totals + 0.5)
         if len(knots) == 1:
             return np.full(len(index), spreads[0])
@@ -106,17 +96,19 @@ class Sizes:
 def residual_sizes(residuals: Floats, one_minus_hat: Floats) -> Sizes | None:
     """From standardized residuals. None if they are all of one size."""
     weights, values = one_minus_hat, np.abs(residuals)
-    if np.isnan(values).any():
-        weights, values = np.fmax(weights, 0), np.fmax(values, 0)
-    total = weights.sum()
-    if not values.any():
+    del residuals
+    if isnan(weighted := float(weights.dot(values))):
+        weights, values = np.fmax(weights, 0), np.fmax(values, 0, out=values)
+        weighted = float(weights.dot(values))
+    if not weighted:
         return None
-    values *= total / (weights @ values)
-    scores = np.minimum(values, _CAP)
-    scores -= weights @ scores / total
-    variance = (weights * scores) @ scores / total
+    total = float(weights.sum())
+    values *= total / weighted
+    capped = np.minimum(values, _CAP)
+    capped -= weights.dot(capped) / total
+    scores = capped * weights
+    variance = scores.dot(capped) / total
     if variance <= 1e-16:
         return None
-    scores *= weights
-    scores /= np.sqrt(variance)
-    return Sizes(values, weights, scores)
+    scores /= sqrt(variance)
+    return Sizes(values, weights, scores, total, float(weights.min()))

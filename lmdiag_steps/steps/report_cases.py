@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 from math import isnan
-from types import SimpleNamespace
-from typing import cast
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -16,8 +14,7 @@ from lmdiag_steps.report.sections import Row
 from lmdiag_steps.stats.blocks import Floats, Ints
 from lmdiag_steps.stats.sampling import largest
 from lmdiag_steps.steps.context import Context
-from lmdiag_steps.verdicts.flags import Flags, influence_limits
-from lmdiag_steps.verdicts.subject import Subject
+from lmdiag_steps.verdicts.flags import Flags, influence_limits_for
 
 _CASES = 24
 _OF_EACH_KIND = 5
@@ -47,9 +44,7 @@ def worth_a_look(context: Context, summary: Row) -> Cases:
     values = [_as_text(dataset.column(name), rows) for name in columns[:_COLUMNS]]
     scaled = [f"dfbetas:{name}" for name in design.names]
     measured = _influence_at(context, ["cooks_d", "dffits", "covratio", *scaled], rows)
-    # The cut-offs depend only on the fit's size, which spares rebuilding its Q.
-    sizes = SimpleNamespace(n=summary["n"], k=summary["rank"], df_residual=summary["df_residual"])
-    limits = influence_limits(cast(Subject, SimpleNamespace(fit=sizes, spec=context.spec)))
+    limits = influence_limits_for(context.spec.thresholds, summary["n"], summary["rank"])
     shown = []
     for i, row in enumerate(rows.tolist()):
         cooks_d, dffits, covratio = measured[i, :3].tolist()

@@ -1,7 +1,8 @@
 """Fit and diagnose one batch of a grid's specifications."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +27,7 @@ from lmdiag_steps.verdicts.subject import Subject
 _FLAGS = {"outliers": outlier_flags, "high_leverage": leverage_flags, "influential": influence_flags}
 _WORTH_SHARING = 3  # formulas
 _MOST_SHARED_VALUES = 15_000_000  # a bank holds twice this, and each fit up to as much again
+_MOST_VALUES_WITH_FORMS = 2_000_000  # the checks keep about ten forms of each column
 
 
 def run(inputs: GridInputs, out: Output) -> None:
@@ -47,8 +49,10 @@ class _Model:
         self.column: Callable[[int], Floats] = selection.column
         self.matrix: Callable[[], Floats] = selection.matrix
         self.fit: Callable[[], LinearFit] = lambda: fit_design(design, selection.matrix(), design.weights)
+        self.column_forms: dict[Hashable, Any] | None = None
 
-    def draw_on(self, bank: ColumnBank, columns: list[int]) -> None:
+    def draw_on(self, bank: ColumnBank, columns: list[int], forms: dict[Hashable, Any]) -> None:
+        self.column_forms = forms if bank.x.size <= _MOST_VALUES_WITH_FORMS else None
         self.column = lambda position: bank.x[:, columns[position]]
         self.matrix = lambda: np.asfortranarray(bank.x[:, columns])
         self.fit = partial(bank.fit, columns, self.design.has_intercept)
@@ -86,8 +90,9 @@ class _Batch:
         if len(waiting) >= _WORTH_SHARING and len(waiting[0][1].design.rows) * shared.width <= _MOST_SHARED_VALUES:
             first = waiting[0][1].design
             bank = ColumnBank(shared.matrix(len(first.rows)), response_of(first), first.weights, first.offset)
+            forms: dict[Hashable, Any] = {}
             for _, model, columns in waiting:
-                model.draw_on(bank, columns)
+                model.draw_on(bank, columns, forms)
         # A design keeps the vectors that it was asked for, so each is let go once it is done.
         del shared
         while waiting:
@@ -139,6 +144,7 @@ class _Batch:
             focus=focus,
             order=design.order,
             clusters=design.clusters,
+            column_forms={} if model.column_forms is None else model.column_forms,
         )
 
     def _refuse(self, member: Member, chosen: Sequence[Specification], mistake: Mistake) -> None:

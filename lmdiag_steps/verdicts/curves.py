@@ -1,20 +1,23 @@
 """The search for a curve: in each numeric term, and in the fitted values."""
 
+from collections.abc import Sequence
+from functools import partial
 from math import nan
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.special import stdtr
 
 from lmdiag_steps.stats.blocks import Floats
-from lmdiag_steps.stats.columns import is_skewed, skewness_of
+from lmdiag_steps.stats.column_bank import BankFit
 from lmdiag_steps.stats.linear_fit import LinearFit
-from lmdiag_steps.stats.linearity import Bent, added_t, bend, bends, partial_correlations
+from lmdiag_steps.stats.linearity import Bent, added_t, bend, partial_correlations
 from lmdiag_steps.stats.spread import residual_sizes
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.verdicts.grading import level
 from lmdiag_steps.verdicts.gross import judged_fit
-from lmdiag_steps.verdicts.predictors import Batch, batches, dependence
+from lmdiag_steps.verdicts.predictors import Axis, batches, dependence, numeric_axes, once_if_small, predictor
 from lmdiag_steps.verdicts.subject import Subject, once
 
 LACK_OF_FIT_SHARE = 0.08
@@ -23,6 +26,8 @@ _SHAPES = np.array([[0.75], [0.25]])  # the square's share, and the other bend's
 _MERE_ROUNDING = 1e-4  # of the residual variation, left by a curve
 _CLEAR_FUNNEL = 8  # chi-squared on 1 df
 _ROBUST_SLACK = 4  # HC3 is only asked to second the plain test, which is exact for a sound model
+# They depend on no threshold, so the steps that are given one fit search it once.
+_CORRELATIONS: WeakKeyDictionary[LinearFit, Floats] = WeakKeyDictionary()
 
 
 class Curve(NamedTuple):
@@ -37,59 +42,85 @@ class Curve(NamedTuple):
     """Which of the two `bends` it is, if it is significant and large enough for an alarm."""
 
 
+def _bends(subject: Subject, axis: Axis) -> Floats:
+    return predictor(subject, axis).bends
+
+
+def _batch_correlations(subject: Subject, batch: Sequence[Axis]) -> Floats:
+    shapes = [_bends(subject, axis) for axis in batch]
+    return partial_correlations(judged_fit(subject), np.concatenate(shapes) if len(shapes) > 1 else shapes[0])
+
+
+def _bank_correlations(subject: Subject, fit: BankFit, axes: Sequence[Axis]) -> Floats:
+    """A term's bends are the same for all of a bank's fits, so they need no pass over the rows."""
+    shapes = [
+        fit.bank.condense((fit.columns[axis.column], fit.has_intercept), partial(_bends, subject, axis))
+        for axis in axes
+    ]
+    return partial_correlations(fit.condensed, np.concatenate(shapes))
+
+
+def _correlations(subject: Subject) -> Floats:
+    """Of each bend with the response, given the design: a row for each shape, a column for each numeric axis."""
+    if (fit := judged_fit(subject)) not in _CORRELATIONS:
+        axes = numeric_axes(subject)
+        if isinstance(fit, BankFit) and len(axes) > 1:
+            found = [_batch_correlations(subject, axes[:1]), _bank_correlations(subject, fit, axes[1:])]
+        else:
+            found = [_batch_correlations(subject, batch) for batch in batches(subject, axes)]
+        _CORRELATIONS[fit] = np.concatenate(found).reshape(-1, 2).T
+    return _CORRELATIONS[fit]
+
+
+def _levels(subject: Subject) -> Floats:
+    numeric = len(numeric_axes(subject)) - 1
+    is_single = numeric == len(subject.terms) == 1 and subject.fit.offset is None
+    for_fitted, for_term = _FITTED + _TERMS * (is_single or not numeric), _TERMS + _FITTED * is_single
+    return _SHAPES * (level(subject, "linearity") * np.array([for_fitted, *[for_term / (numeric or 1)] * numeric]))
+
+
 @once
 def curves(subject: Subject) -> list[Curve]:
     """One for the fitted values, and then one for each numeric term."""
-    numeric = sum(term.kind == "numeric" for term in subject.terms)
-    is_single = numeric == len(subject.terms) == 1 and subject.fit.offset is None
-    for_fitted, for_term = (
-        _FITTED + _TERMS * (is_single or not numeric),
-        (_TERMS + _FITTED * is_single) / (numeric or 1),
-    )
-    found: list[Curve] = []
-    for terms, values, shifts, skewness in batches(subject):
-        if m := sum(term is None or term.kind == "numeric" for term in terms):
-            levels = _SHAPES * [level(subject, "linearity") * (for_term if term else for_fitted) for term in terms[:m]]
-            found += _search(subject, Batch(terms[:m], values[:m], shifts[:m], skewness[:m]), levels)
-    return found
-
-
-def _search(subject: Subject, batch: Batch, levels: Floats) -> list[Curve]:
-    terms, values, shifts, skewness = batch
-    fit, shapes = judged_fit(subject), bends(values, shifts, skewness)
-    df = fit.df_residual - 1
-    correlations = partial_correlations(fit, shapes.reshape(-1, fit.n)).reshape(2, -1)
+    axes, correlations, levels = numeric_axes(subject), _correlations(subject), _levels(subject)
+    df = judged_fit(subject).df_residual - 1
     shares = np.fmin(np.fmax(correlations**2, 0), 1)
     evidence = 2 * stdtr(df, -added_t(np.sqrt(shares), df)) / levels
     alarming = (evidence < 1) & (shares >= subject.spec.thresholds.curve)
     for shape, j in zip(*np.nonzero(alarming), strict=True):
         plain_t = float(added_t(correlations[shape, j], df))
-        evidence[shape, j] = _robust_p(subject, values[j], shapes[shape, j], plain_t) / levels[shape, j]
+        evidence[shape, j] = _robust_p(subject, axes[j], shape, plain_t) / levels[shape, j]
     alarming &= evidence < 1
     found = []
-    rows = zip(terms, *(values.T.tolist() for values in (correlations, shares, evidence, alarming)), strict=True)
-    for j, (term, signed, sizes, chances, alarms) in enumerate(rows):
+    rows = zip(axes, *(values.T.tolist() for values in (correlations, shares, evidence, alarming)), strict=True)
+    for axis, signed, sizes, chances, alarms in rows:
         # Of two alarming bends take the larger, and otherwise the one with more evidence.
         shape = int(sizes[1] * alarms[1] > sizes[0] * alarms[0] if any(alarms) else chances[1] < chances[0])
         words = "bends upward" if signed[shape] > 0 else "bends downward"
-        if shape and alarms[shape] and not is_skewed(skewness[j]):
+        if shape and alarms[shape] and not predictor(subject, axis).is_skewed:
             words = "is S-shaped"
-        found.append(Curve(term, chances[shape], sizes[shape], words, signed[0], shape if alarms[shape] else None))
+        found.append(Curve(axis.term, chances[shape], sizes[shape], words, signed[0], shape if alarms[shape] else None))
     return found
+
+
+@once
+def alarming_curves(subject: Subject) -> list[tuple[Axis, Curve]]:
+    """Bends that are all too slight for an alarm need no test."""
+    if np.fmax.reduce(_correlations(subject) ** 2, axis=None, initial=0) < subject.spec.thresholds.curve:
+        return []
+    found = zip(numeric_axes(subject), curves(subject), strict=True)
+    return [(axis, curve) for axis, curve in found if curve.alarming_bend is not None]
 
 
 def straightened(subject: Subject, fit: LinearFit) -> Bent | None:
     """A fit with the subject's largest alarming curve added, if there is one."""
-    found = [(curve.share, curve.term, curve.alarming_bend) for curve in curves(subject)]
-    _, term, shape = max(found, key=lambda curve: (curve[2] is not None, curve[0]))
-    if shape is None:
+    if not (found := alarming_curves(subject)):
         return None
-    terms, values, shifts, skewness = next(batch for batch in batches(subject) if term in batch.terms)
-    own = [terms.index(term)]
-    return bend(fit, bends(values[own], shifts[own], skewness[own])[shape, 0])
+    axis, curve = max(found, key=lambda pair: pair[1].share)
+    return bend(fit, _bends(subject, axis)[curve.alarming_bend])
 
 
-@once
+@once_if_small
 def errors(subject: Subject) -> tuple[Floats, Floats]:
     """The standardized residuals that spread and tails are judged on, and one less their leverages.
 
@@ -99,21 +130,26 @@ def errors(subject: Subject) -> tuple[Floats, Floats]:
     bent = straightened(subject, fit)
     if bent is None:
         return fit.standardized, fit.one_minus_hat
-    is_exact = bent.residuals @ bent.residuals <= _MERE_ROUNDING * fit.rss or fit.df_residual < 3
-    return np.full(fit.n, nan) if is_exact else bent.standardized(), bent.one_minus_hat
+    is_exact = np.linalg.norm(bent.residuals()) ** 2 <= _MERE_ROUNDING * fit.rss or fit.df_residual < 3
+    return np.full(fit.n, nan) if is_exact else bent.standardized(), bent.one_minus_hat()
 
 
-def _robust_p(subject: Subject, index: Floats, variable: Floats, plain_t: float) -> float:
+def _robust_p(subject: Subject, axis: Axis, shape: int, plain_t: float) -> float:
     """The p-value of a bend once unequal variances and dependence, which can both fake one, are allowed for."""
     fit = judged_fit(subject)
-    bent = bend(fit, variable)
+    bent = bend(fit, _bends(subject, axis)[shape])
     if bent is None:
         return nan
-    # HC3 cannot see the noise in a few far rows that happen to agree, so also follow the spread out to them.
-    sizes = residual_sizes(bent.standardized(), bent.one_minus_hat)
-    if sizes and sizes.trends(index[None], skewness_of(index[None]))[0] > _CLEAR_FUNNEL:
-        variances = sizes.along(index) ** 2
-        plain_t /= max(float(bent.direction**2 @ variances / np.average(variances, weights=sizes.weights)), 1) ** 0.5
-    scale = dependence(subject, bent.direction, bent.residuals) ** -0.5
-    plain, robust = 2 * stdtr(fit.df_residual - 1, -scale * np.abs([plain_t, bent.robust_t]))
+    plain_t /= _funnel_factor(subject, axis, bent) ** 0.5
+    scale = dependence(subject, bent.direction, bent.residuals()) ** -0.5
+    plain, robust = 2 * stdtr(fit.df_residual - 1, -scale * np.abs([plain_t, bent.robust_t()]))
     return float(max(plain, robust / _ROBUST_SLACK))
+
+
+def _funnel_factor(subject: Subject, axis: Axis, bent: Bent) -> float:
+    """HC3 cannot see the noise in a few far rows that happen to agree, so also follow the spread out to them."""
+    sizes = residual_sizes(bent.standardized(), bent.one_minus_hat())
+    if not sizes or sizes.trend(predictor(subject, axis)) <= _CLEAR_FUNNEL:
+        return 1.0
+    variances = sizes.along(predictor(subject, axis)) ** 2
+    return max(float((bent.direction**2).dot(variances) * sizes.total / sizes.weights.dot(variances)), 1)

@@ -11,6 +11,7 @@ from lmdiag_steps.data.expressions import evaluate_scalar
 from lmdiag_steps.errors import Mistake, under
 from lmdiag_steps.stats import influence
 from lmdiag_steps.stats.blocks import row_blocks
+from lmdiag_steps.study.thresholds import Thresholds
 from lmdiag_steps.verdicts.subject import Subject, once
 
 Flags = NDArray[np.bool_]
@@ -24,14 +25,14 @@ class InfluenceLimits(NamedTuple):
     """A distance from 1."""
 
 
-def _limit(subject: Subject, name: str, default: float) -> float:
-    text = getattr(subject.spec.thresholds, name)
+def _limit(thresholds: Thresholds, n: int, k: int, name: str, default: float) -> float:
+    text = getattr(thresholds, name)
     if text is None:
         return default
     with under("thresholds", name):
-        value = evaluate_scalar(text, {"n": subject.fit.n, "k": subject.fit.k})
+        value = evaluate_scalar(text, {"n": n, "k": k})
         if value < 0 or isnan(value):
-            raise Mistake(f"'{text}' must be 0 or more, and is {value:g} for n = {subject.fit.n}, k = {subject.fit.k}.")
+            raise Mistake(f"'{text}' must be 0 or more, and is {value:g} for n = {n}, k = {k}.")
     return value
 
 
@@ -41,19 +42,24 @@ def outlier_limit(subject: Subject) -> float:
 
 
 def leverage_limit(subject: Subject) -> float:
-    multiple = 3 if subject.spec.thresholds.preset == "r" else 2
-    return _limit(subject, "leverage", multiple * subject.fit.k / subject.fit.n)
+    thresholds, n, k = subject.spec.thresholds, subject.fit.n, subject.fit.k
+    return _limit(thresholds, n, k, "leverage", (3 if thresholds.preset == "r" else 2) * k / n)
 
 
 def influence_limits(subject: Subject) -> InfluenceLimits:
-    n, k, df = subject.fit.n, subject.fit.k, subject.fit.df_residual
+    return influence_limits_for(subject.spec.thresholds, subject.fit.n, subject.fit.k)
+
+
+def influence_limits_for(thresholds: Thresholds, n: int, k: int) -> InfluenceLimits:
+    df = n - k
     if not df or not k:
         return InfluenceLimits(inf, inf, inf, inf)
-    if subject.spec.thresholds.preset == "r":
+    if thresholds.preset == "r":
         defaults = (float(fdtri(k, df, 0.5)), 3 * sqrt(k / df), 1.0, 3 * k / df)
     else:
         defaults = (4 / df, 2 * sqrt((k + 1) / (df - 1)) if df > 1 else inf, 2 / sqrt(n), 3 * k / df)
-    return InfluenceLimits(*(_limit(subject, *pair) for pair in zip(InfluenceLimits._fields, defaults, strict=True)))
+    named = zip(InfluenceLimits._fields, defaults, strict=True)
+    return InfluenceLimits(*(_limit(thresholds, n, k, name, default) for name, default in named))
 
 
 def outlier_flags(subject: Subject) -> Flags:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from lmdiag_steps.stats.linear_fit import LinearFit
 from lmdiag_steps.stats.outcome import Outcome
 from lmdiag_steps.verdicts.check import Check, Status
+from lmdiag_steps.verdicts.phrases import FEW_DF
 from lmdiag_steps.verdicts.subject import Subject
 
 # Each assumption's share of alpha. They add up to less than 1, and the effect sizes hold back more alarms.
@@ -18,7 +19,6 @@ SHARES = {
     "vif": 0.001,
 }
 _SURE = 0.1  # a failure needs ten times the evidence of a warning
-_FEW_DF = 80
 
 
 def level(subject: Subject, assumption: str) -> float:
@@ -55,7 +55,7 @@ def reported(verdict: Check, check: str, outcome: Outcome | None, reason: str) -
 
 
 def nothing_found(subject: Subject, fault: str) -> str:
-    if subject.fit.df_residual < _FEW_DF:
+    if subject.fit.df_residual < FEW_DF:
         return f"{fault[0].upper()}{fault[1:]} was not detected, but {subject.fit.n} rows can show only a strong one."
     return f"There is no sign of {fault}."
 
@@ -65,22 +65,6 @@ def unless_handled(subject: Subject, verdict: Check, *inferences: str) -> Check:
     if verdict.is_alarm and (inference := subject.spec.inference) in inferences:
         return replace(verdict, status="info", message=f"{verdict.message} The {inference} errors allow for this.")
     return verdict
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def amount(value: float) -> str:
-    if value >= 1e6:
-        return "over a million"
-    return f"{value:,.0f}" if value >= 10 else f"{value:.1f}"
-
-
-def percent(share: float) -> str:
-    if share > 0.995:
-        return "nearly all"
-    return f"{share:.0%}" if share >= 0.02 else f"{max(share, 0.001):.1%}"
 
 
 def case_label(subject: Subject, row: int) -> str:

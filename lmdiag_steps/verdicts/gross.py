@@ -1,12 +1,15 @@
 """The rows that could fake other faults, and the fit without them, on which the other assumptions are judged."""
 
 from dataclasses import replace
-from math import sqrt
+from functools import lru_cache
+from math import inf, sqrt
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from lmdiag_steps.stats.blocks import Floats, Ints
+from lmdiag_steps.stats.influence import cooks_distance
 from lmdiag_steps.stats.linear_fit import LinearFit
 from lmdiag_steps.stats.reduced_fit import ReducedFit, set_aside
 from lmdiag_steps.verdicts.check import Check
@@ -28,17 +31,43 @@ def _yardsticks(subject: Subject, fit: LinearFit) -> tuple[tuple[float, float, f
 
 def outlier_bar(subject: Subject, fit: LinearFit) -> float:
     """The studentized residual beyond which a row is an outlier, allowing for the number of rows."""
-    return max(-scale * float(stdtrit(df, chance / (2 * fit.n))) for df, scale, chance in _yardsticks(subject, fit))
+    return _bar(_yardsticks(subject, fit), fit.n)
+
+
+@lru_cache(256)
+def _bar(yardsticks: tuple[tuple[float, float, float], ...], n: int) -> float:
+    return max(-scale * float(stdtrit(df, chance / (2 * n))) for df, scale, chance in yardsticks)
+
+
+def largest_studentized(fit: LinearFit) -> float:
+    return float(np.fmax.reduce(np.abs(fit.studentized)))
 
 
 def outlier_evidence(subject: Subject, fit: LinearFit, size: float) -> float:
     return max(2 * fit.n * float(stdtr(df, -size / scale)) / chance for df, scale, chance in _yardsticks(subject, fit))
 
 
+class Extremes(NamedTuple):
+    standardized_square: float
+    cooks_d: float
+    studentized_bound: float
+    dffits_bound: float
+
+
+@once
+def extremes(subject: Subject) -> Extremes:
+    """The largest of each, or bounds on them that spare most fits the deletion measures."""
+    fit = subject.fit
+    square, cooks_d = (float(np.fmax.reduce(values)) for values in (fit.standardized**2, cooks_distance(fit)))
+    df = fit.df_residual
+    growth = (df - 1) / (df - square) * (1 + 1e-6) if square < df / 2 else inf
+    return Extremes(square, cooks_d, sqrt(square * growth), sqrt(cooks_d * fit.k * growth))
+
+
 def pulling_rows(fit: LinearFit, shift: float) -> Ints:
     """The rows whose DFFITS reaches `shift`; no other can move a coefficient by that many standard errors."""
     with np.errstate(invalid="ignore"):
-        return np.flatnonzero(fit.studentized**2 * fit.hat >= shift**2 * fit.one_minus_hat)
+        return (fit.studentized**2 * fit.hat >= shift**2 * fit.one_minus_hat).nonzero()[0]
 
 
 def pull_evidence(subject: Subject, fit: LinearFit, rows: Ints, sizes: Floats) -> Floats:
@@ -48,9 +77,9 @@ def pull_evidence(subject: Subject, fit: LinearFit, rows: Ints, sizes: Floats) -
     return 2 * stdtr(min(fit.df_residual - 1, subject.spec.thresholds.harmless_df), -sizes) / levels
 
 
-def _beyond(fit: LinearFit, sizes: Floats, bar: float) -> Ints:
+def _beyond(fit: LinearFit, bar: float) -> Ints:
     """The rows beyond the bar, or a few that would all be if they did not inflate each other's sigma (Rosner, 1983)."""
-    rows, most = np.flatnonzero(sizes > bar), min(fit.df_residual // 7, _MOST_MASKED)
+    rows, most = np.flatnonzero(np.abs(fit.studentized) > bar), min(fit.df_residual // 7, _MOST_MASKED)
     if len(rows) >= most or most < 2:
         return rows
     squares = np.fmax(fit.standardized**2, 0)
@@ -62,19 +91,20 @@ def _beyond(fit: LinearFit, sizes: Floats, bar: float) -> Ints:
 
 
 def _gross_rows(subject: Subject, fit: LinearFit) -> Ints:
-    sizes = np.abs(fit.studentized)
     gross = pulling_rows(fit, 1)
     if len(gross):
-        gross = gross[pull_evidence(subject, fit, gross, sizes[gross]) < 1]
-    if np.fmax.reduce(sizes) ** 2 > _ABLE_TO_FAKE * fit.df_residual:
-        return np.union1d(gross, _beyond(fit, sizes, outlier_bar(subject, fit)))
+        gross = gross[pull_evidence(subject, fit, gross, np.abs(fit.studentized[gross])) < 1]
+    if largest_studentized(fit) ** 2 > _ABLE_TO_FAKE * fit.df_residual:
+        return np.union1d(gross, _beyond(fit, outlier_bar(subject, fit)))
     return gross
 
 
 @once
 def judged_fit(subject: Subject) -> LinearFit:
     """The subject's own fit, unless it has gross outliers. A second round finds those that the first ones hid."""
-    fit, rows = subject.fit, np.empty(0, np.intp)
+    fit, rows, most = subject.fit, np.empty(0, np.intp), extremes(subject)
+    if most.dffits_bound < 1 and most.studentized_bound**2 < _ABLE_TO_FAKE * fit.df_residual:
+        return fit
     for _ in range(_ROUNDS):
         if why_unreadable(fit) or not len(found := _gross_rows(subject, fit)):
             break
@@ -82,7 +112,8 @@ def judged_fit(subject: Subject) -> LinearFit:
         fit = set_aside(subject.fit, rows)
         if fit.sigma > 0.8 * before:
             break
-    return fit
+    # A copy has none of the vectors that only this search needed.
+    return fit if fit is subject.fit else replace(fit)
 
 
 def rows_set_aside(subject: Subject) -> Ints:
@@ -98,7 +129,7 @@ def unjudged(subject: Subject, check: str) -> Check | None:
     """The verdict when there is nothing to judge: no residuals, or none but the outliers'."""
     if reason := why_unreadable(subject.fit):
         return Check(check, "not_computable", reason)
-    if why_unreadable(judged_fit(subject)):
+    if (fit := judged_fit(subject)) is not subject.fit and why_unreadable(fit):
         rows = _named(subject, rows_set_aside(subject))
         return Check(check, "info", f"Not judged: without {rows}, there are no residuals to speak of.")
     return None

@@ -4,10 +4,11 @@ from math import inf
 
 from lmdiag_steps.stats.heteroscedasticity import breusch_pagan, ncv_score, white
 from lmdiag_steps.verdicts.check import Check
-from lmdiag_steps.verdicts.grading import amount, grade, not_computable, nothing_found, reported, unless_handled
+from lmdiag_steps.verdicts.grading import grade, not_computable, nothing_found, reported, unless_handled
 from lmdiag_steps.verdicts.gross import noting_outliers, unjudged
+from lmdiag_steps.verdicts.phrases import amount
 from lmdiag_steps.verdicts.subject import Subject, once
-from lmdiag_steps.verdicts.unevenness import Direction, bowl, unevenness
+from lmdiag_steps.verdicts.unevenness import ROUNDING, Direction, bowl, unevenness
 
 _TESTS = {"breusch_pagan": breusch_pagan, "ncv_score": ncv_score, "white": white}
 _NO_TEST = "The fitted values, or the residuals' sizes, do not vary."
@@ -25,8 +26,19 @@ def checks(subject: Subject) -> list[Check]:
 
 def alarms(subject: Subject) -> list[Check]:
     """Enough of the alarms among `checks` to give their worst status and their first finding."""
-    first = _first(subject)
-    return [first] if first.is_alarm else [verdict for verdict in _others(subject) if verdict.is_alarm]
+    terms, fitted = unevenness(subject)
+    if any(_is_alarming(subject, direction) for direction in (*terms, fitted)):
+        first = _first(subject)
+        if first.is_alarm:
+            return [first]
+    elif not _is_alarming(subject, bowl(subject)):
+        return []
+    return [verdict for verdict in _others(subject) if verdict.is_alarm]
+
+
+def _is_alarming(subject: Subject, direction: Direction | None) -> bool:
+    limit = subject.spec.thresholds.spread
+    return direction is not None and direction.evidence < 1 and direction.contrast(subject).ratio >= limit
 
 
 @once
@@ -51,10 +63,9 @@ def _verdict(subject: Subject, name: str, candidates: list[Direction | None], fa
         return Check(name, "info", "Not judged: a curve or an outlier leaves no spread to compare, or the fit is flat.")
     limits = subject.spec.thresholds
     # Where a term and the fitted values both show it, the term is the more useful to name.
-    directions.sort(key=lambda direction: direction.evidence if direction.term else max(direction.evidence, 1e-3))
-    significant = (direction for direction in directions if direction.evidence < 1)
-    best = next((direction for direction in significant if direction.contrast.ratio >= limits.spread), directions[0])
-    ratio = best.contrast.ratio
+    directions.sort(key=lambda one: one.evidence if one.term else max(one.evidence * (1 + ROUNDING), 1e-3))
+    best = next((direction for direction in directions if _is_alarming(subject, direction)), directions[0])
+    ratio = best.contrast(subject).ratio
     status = grade(best.evidence, ratio, limits.spread, fail_at)
     if best.evidence >= 1:
         message = nothing_found(subject, "a change in the residuals' spread")
@@ -66,13 +77,13 @@ def _verdict(subject: Subject, name: str, candidates: list[Direction | None], fa
 
 
 def _change(subject: Subject, direction: Direction) -> str:
-    fold, term = f"{amount(direction.contrast.ratio)}-fold", direction.term
+    fold, term = f"{amount(direction.contrast(subject).ratio)}-fold", direction.term
     if term and term.kind == "factor":
         return f"differs {fold} between the levels of {term.name}"
     if term and term.kind == "basis":
         return f"changes {fold} along {term.name}"
     change, along = (
-        f"{'grows' if direction.contrast.grows else 'shrinks'} {fold}",
+        f"{'grows' if direction.contrast(subject).grows else 'shrinks'} {fold}",
         term.name if term else "the fitted values",
     )
     if direction is unevenness(subject).fitted or direction in unevenness(subject).terms:

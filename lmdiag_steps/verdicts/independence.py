@@ -8,16 +8,9 @@ from scipy.special import chdtrc, ndtr
 
 from lmdiag_steps.stats.independence import breusch_godfrey, cluster_correlation, durbin_watson, serial_correlation
 from lmdiag_steps.verdicts.check import Check
-from lmdiag_steps.verdicts.grading import (
-    amount,
-    grade,
-    level,
-    not_computable,
-    nothing_found,
-    reported,
-    unless_handled,
-)
+from lmdiag_steps.verdicts.grading import grade, level, not_computable, nothing_found, reported, unless_handled
 from lmdiag_steps.verdicts.gross import judged_fit, noting_outliers, unjudged
+from lmdiag_steps.verdicts.phrases import amount
 from lmdiag_steps.verdicts.predictors import time_series
 from lmdiag_steps.verdicts.subject import Subject
 from lmdiag_steps.verdicts.unevenness import local_spread

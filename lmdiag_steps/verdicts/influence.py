@@ -9,9 +9,10 @@ from lmdiag_steps.stats.blocks import Floats, Ints, row_blocks
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.flags import influence_flags
-from lmdiag_steps.verdicts.grading import amount, case_label, count, grade, not_computable, why_unreadable
-from lmdiag_steps.verdicts.gross import pull_evidence, pulling_rows
+from lmdiag_steps.verdicts.grading import case_label, grade, not_computable, why_unreadable
+from lmdiag_steps.verdicts.gross import extremes, pull_evidence, pulling_rows
 from lmdiag_steps.verdicts.outliers import discordance
+from lmdiag_steps.verdicts.phrases import amount, count
 from lmdiag_steps.verdicts.subject import Subject, once
 
 _NAME = "single_case"
@@ -60,7 +61,7 @@ def judge(subject: Subject) -> Check | None:
 def _indispensable(subject: Subject) -> Check | None:
     """A row that gives nearly all that is known of a slope, so that no residual could show it to be wrong."""
     fit, limit = subject.fit, subject.spec.thresholds.reliance
-    for row in np.flatnonzero(fit.hat > 1 - limit**-2).tolist():
+    for row in (fit.hat > 1 - limit**-2).nonzero()[0].tolist():
         positions, terms = _slopes(subject)
         parts = (fit.r_inverse[positions] @ fit.q[row] / fit.unscaled_errors[positions]) ** 2
         if fit.hat[row] == 1:
@@ -105,6 +106,8 @@ def _moves(shift: float) -> str:
 def _discordant(subject: Subject) -> Check | None:
     """A row that moves a slope and also disagrees with the others. A far row that agrees is only informative."""
     fit, limits = subject.fit, subject.spec.thresholds
+    if extremes(subject).dffits_bound < limits.shift:
+        return None
     if why_unreadable(fit) or not len(rows := pulling_rows(fit, limits.shift)):
         return None
     rows = rows[pull_evidence(subject, fit, rows, np.abs(fit.studentized[rows])) < 1]

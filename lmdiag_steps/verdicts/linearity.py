@@ -11,9 +11,11 @@ from lmdiag_steps.stats.columns import equal_rows, standardized
 from lmdiag_steps.stats.linearity import curvature, lack_of_fit, partial_correlations, reset
 from lmdiag_steps.stats.outcome import Outcome, chi_squared
 from lmdiag_steps.verdicts.check import Check
-from lmdiag_steps.verdicts.curves import LACK_OF_FIT_SHARE, Curve, curves
-from lmdiag_steps.verdicts.grading import grade, level, not_computable, nothing_found, percent, reported
+from lmdiag_steps.verdicts.curves import LACK_OF_FIT_SHARE, Curve, alarming_curves, curves
+from lmdiag_steps.verdicts.grading import grade, level, not_computable, nothing_found, reported
 from lmdiag_steps.verdicts.gross import judged_fit, noting_outliers, unjudged
+from lmdiag_steps.verdicts.phrases import percent
+from lmdiag_steps.verdicts.predictors import could_repeat
 from lmdiag_steps.verdicts.subject import Subject, once
 from lmdiag_steps.verdicts.unevenness import local_spread
 
@@ -51,11 +53,12 @@ def alarms(subject: Subject) -> list[Check]:
     """The alarms among `checks`, without the statistics, and without Box-Cox, which only ever seconds one."""
     verdicts = [
         _curve_verdict(subject, curve)
-        for curve in curves(subject)
-        if curve.alarming_bend is not None
-        and (not isnan(curve.square_correlation) if curve.term else reset_outcome(subject))
+        for _, curve in alarming_curves(subject)
+        if (not isnan(curve.square_correlation) if curve.term else reset_outcome(subject))
     ]
-    return [verdict for verdict in (*verdicts, _repeats_verdict(subject)) if verdict.is_alarm]
+    if _groups(subject) is not None:
+        verdicts.append(_repeats_verdict(subject))
+    return [verdict for verdict in verdicts if verdict.is_alarm]
 
 
 @once
@@ -95,11 +98,11 @@ def _curve_verdict(subject: Subject, curve: Curve) -> Check:
 @once
 def _groups(subject: Subject) -> Ints | None:
     fit = subject.fit
-    if fit.offset is None:
-        # Equal predictors give equal fitted values, which is far quicker to rule out.
-        ordered = np.sort(fit.fitted)
-        if not (ordered[1:] - ordered[:-1] <= 1e-11 * np.abs(fit.y).max()).any():
-            return None
+    if not could_repeat(subject):
+        return None
+    # Equal predictors give equal fitted values, which is far quicker to rule out.
+    if fit.offset is None and np.diff(np.sort(fit.fitted)).min() > 1e-11 * np.abs(fit.y).max():
+        return None
     terms = sorted(subject.terms, key=lambda term: term.kind == "factor")
     return equal_rows((subject.column(column) for term in terms for column in term.columns), subject.fit.n)
 

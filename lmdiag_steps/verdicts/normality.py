@@ -1,18 +1,19 @@
 """Are the errors close enough to normal?"""
 
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 
 from lmdiag_steps.stats import normality
 from lmdiag_steps.stats.blocks import Floats
-from lmdiag_steps.stats.linear_fit import LinearFit
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.curves import errors
-from lmdiag_steps.verdicts.grading import amount, grade, level, not_computable, nothing_found, reported
+from lmdiag_steps.verdicts.grading import grade, level, not_computable, nothing_found, reported
 from lmdiag_steps.verdicts.gross import judged_fit, noting_outliers, unjudged
+from lmdiag_steps.verdicts.phrases import amount
 from lmdiag_steps.verdicts.predictors import dependence
-from lmdiag_steps.verdicts.subject import Subject
+from lmdiag_steps.verdicts.subject import Subject, once
 from lmdiag_steps.verdicts.unevenness import local_spread
 
 
@@ -32,7 +33,7 @@ def checks(subject: Subject) -> list[Check]:
 
 def _sorted(values: Floats) -> Floats:
     ordered = np.sort(values)
-    return ordered[: np.searchsorted(ordered, np.nan)]
+    return ordered[: ordered.searchsorted(np.nan)]
 
 
 def could_fail(subject: Subject) -> bool:
@@ -41,18 +42,44 @@ def could_fail(subject: Subject) -> bool:
     return normality.varies(ordered) and normality.tails(ordered).gap >= subject.spec.thresholds.tail_fail
 
 
+def could_alarm(subject: Subject) -> bool:
+    """Tails that are near enough to a normal's need no test."""
+    found = _shape_of(subject)
+    return found is not None and found.tails.gap >= subject.spec.thresholds.tail
+
+
+class _Shape(NamedTuple):
+    n: int
+    tails: normality.Tails
+    ordered: Floats
+    """Evenly spaced order statistics, if there are too many for Shapiro and Wilk's test."""
+
+
+def _evened(subject: Subject) -> Floats:
+    spread = local_spread(subject)
+    return errors(subject)[0] if spread is None else errors(subject)[0] / spread
+
+
+@once
+def _shape_of(subject: Subject) -> _Shape | None:
+    ordered = _sorted(_evened(subject))
+    n, most = len(ordered), normality.SHAPIRO_WILK_ROWS[-1]
+    if n < 4 or not normality.varies(ordered):
+        return None
+    spaced = ordered[((np.arange(most) + 0.5) * (n / most)).astype(int)] if n > most else ordered
+    return _Shape(n, normality.tails(ordered), spaced)
+
+
 def judge(subject: Subject) -> Check:
     """A funnel, a curve or an outlier also gives long tails, so the errors are judged with those taken out."""
-    fit, limits, spread = judged_fit(subject), subject.spec.thresholds, local_spread(subject)
-    values = errors(subject)[0] if spread is None else errors(subject)[0] / spread
-    ordered = _sorted(values)
-    if len(ordered) < 4 or not normality.varies(ordered):
+    limits, spread, found = subject.spec.thresholds, local_spread(subject), _shape_of(subject)
+    if found is None:
         return Check("shapiro_wilk", "info", "Not judged: too few residuals differ, apart from any curve or outlier.")
-    tails = normality.tails(ordered)
-    evidence = _p_value(subject, fit, values, ordered) / level(subject, "normality")
+    tails = found.tails
+    evidence = _p_value(subject, found) / level(subject, "normality")
     status = grade(evidence, tails.gap, limits.tail, limits.tail_fail if evidence < 1 and could_fail(subject) else inf)
     if status != "pass":
-        message = _shape(tails, len(ordered), limits.tail) + " This is beyond what the uneven spread explains." * (
+        message = _described(tails, found.n, limits.tail) + " This is beyond what the uneven spread explains." * (
             spread is not None
         )
     elif evidence < 1:
@@ -62,20 +89,19 @@ def judge(subject: Subject) -> Check:
     return noting_outliers(subject, Check("shapiro_wilk", status, message, effect=tails.gap, threshold=limits.tail))
 
 
-def _p_value(subject: Subject, fit: LinearFit, values: Floats, ordered: Floats) -> float:
-    n, most = len(ordered), normality.SHAPIRO_WILK_ROWS[-1]
+def _p_value(subject: Subject, shape: _Shape) -> float:
+    fit, n, most = judged_fit(subject), shape.n, len(shape.ordered)
     # With a dummy for each pair, every residual has a mirror image, and the sample is half as large as it looks.
     share = min(1.25 * fit.df_residual / n, 1.0) if n < 60 else fit.df_residual / n
     if subject.order is not None or subject.clusters is not None:
-        cubes = np.nan_to_num(values).clip(-3, 3)
+        cubes = np.nan_to_num(_evened(subject)).clip(-3, 3)
         cubes *= cubes**2 - 3
-        share /= dependence(subject, np.ones(fit.n), cubes - cubes.mean())
-    if n > most:
-        ordered, share = ordered[((np.arange(most) + 0.5) * (n / most)).astype(int)], min(share * n / most, 1.0)
-    return normality.shapiro_wilk(ordered, share).p_value
+        cubes -= cubes.mean()
+        share /= dependence(subject, np.broadcast_to(1.0, fit.n), cubes)
+    return normality.shapiro_wilk(shape.ordered, min(share * n / most, 1.0) if n > most else share).p_value
 
 
-def _shape(tails: normality.Tails, n: int, limit: float) -> str:
+def _described(tails: normality.Tails, n: int, limit: float) -> str:
     lower, upper = tails.lower - tails.normal, tails.upper - tails.normal
     side, reach = ("high", tails.upper) if abs(upper) >= abs(lower) else ("low", tails.lower)
     if min(lower, upper) > max(limit, tails.gap) / 2:

@@ -7,18 +7,16 @@ from lmdiag_steps.stats.outcome import Outcome
 from lmdiag_steps.stats.outliers import two_sided_p
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.curves import straightened
-from lmdiag_steps.verdicts.grading import (
-    amount,
-    case_label,
-    count,
-    grade,
-    not_computable,
-    nothing_found,
-    percent,
-    reported,
-    why_unreadable,
+from lmdiag_steps.verdicts.grading import case_label, grade, not_computable, nothing_found, reported, why_unreadable
+from lmdiag_steps.verdicts.gross import (
+    extremes,
+    judged_fit,
+    largest_studentized,
+    outlier_bar,
+    outlier_evidence,
+    rows_set_aside,
 )
-from lmdiag_steps.verdicts.gross import judged_fit, outlier_bar, outlier_evidence, rows_set_aside
+from lmdiag_steps.verdicts.phrases import amount, count, percent
 from lmdiag_steps.verdicts.subject import Subject
 from lmdiag_steps.verdicts.unevenness import local_spread
 
@@ -29,7 +27,7 @@ def checks(subject: Subject) -> list[Check]:
     fit = subject.fit
     if reason := why_unreadable(fit):
         return [not_computable(_NAME, reason)]
-    largest, df = np.nanmax(np.abs(fit.studentized)), fit.df_residual - 1
+    largest, df = largest_studentized(fit), fit.df_residual - 1
     p_value = min(float(two_sided_p(np.array([largest]), df)[0] * np.count_nonzero(fit.hat < 1)), 1.0)
     return [reported(judge(subject), _NAME, Outcome(float(largest), df, p_value), "")]
 
@@ -49,26 +47,32 @@ def discordance(subject: Subject, rows: Ints) -> Floats:
     if (spread := local_spread(subject)) is not None:
         unexplained = sizes / np.maximum(spread[rows], 1)
     if bent := straightened(subject, fit):
-        squares = bent.residuals[rows] ** 2 / np.maximum(bent.one_minus_hat[rows], 1e-8)
-        others = np.maximum(bent.residuals @ bent.residuals - squares, fit.rounding_rss)
+        squares = bent.residuals()[rows] ** 2 / np.maximum(bent.one_minus_hat()[rows], 1e-8)
+        others = np.maximum(np.linalg.norm(bent.residuals()) ** 2 - squares, fit.rounding_rss)
         noise = np.minimum(others / max(fit.df_residual - 2, 1), judged.sigma**2)
         unexplained = np.minimum(unexplained, np.sqrt(squares / noise))
     return unexplained
 
 
+def could_alarm(subject: Subject) -> bool:
+    """A quick necessary condition."""
+    is_far = extremes(subject).studentized_bound > outlier_bar(subject, subject.fit)
+    return is_far or judged_fit(subject) is not subject.fit
+
+
 def could_fail(subject: Subject) -> bool:
     """A quick necessary condition."""
-    largest = np.fmax.reduce(subject.fit.standardized**2) / subject.fit.df_residual
-    return bool(largest >= subject.spec.thresholds.outlier_fail)
+    return extremes(subject).standardized_square / subject.fit.df_residual >= subject.spec.thresholds.outlier_fail
 
 
 def judge(subject: Subject) -> Check:
     fit = subject.fit
-    bar, sizes = outlier_bar(subject, fit), np.abs(fit.studentized)
-    rows = np.union1d(np.flatnonzero(sizes > bar), rows_set_aside(subject))
+    bar = outlier_bar(subject, fit)
+    rows = np.union1d((np.abs(fit.studentized) > bar).nonzero()[0], rows_set_aside(subject))
     unexplained = discordance(subject, rows) if len(rows) else np.empty(0)
     if not (outliers := int((unexplained > bar).sum())):
-        row = int(np.nanargmax(sizes))
+        sizes = np.abs(fit.studentized)
+        row = int(np.fmax(sizes, -1, out=sizes).argmax())
         far = f"{amount(sizes[row])} SD from the fit"
         if sizes[row] > bar:
             message = (

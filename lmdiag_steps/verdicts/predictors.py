@@ -1,28 +1,29 @@
 """The directions in which the residuals are searched for a pattern."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from lmdiag_steps.stats.blocks import Floats
-from lmdiag_steps.stats.columns import skewness_of, standardize
+from lmdiag_steps.stats.blocks import Floats, Ints
+from lmdiag_steps.stats.column_bank import BankFit
+from lmdiag_steps.stats.columns import Predictor, equal_rows
 from lmdiag_steps.stats.independence import Series, series, variance_factor
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.verdicts.gross import judged_fit
-from lmdiag_steps.verdicts.subject import Subject, once
+from lmdiag_steps.verdicts.subject import Result, Subject, once
 
 _BATCH_VALUES = 1 << 18
 
 
-class Batch(NamedTuple):
-    terms: list[Term | None]
-    """The term of each row of `values`: first None for the judged fit's fitted values, then the numeric terms."""
-    values: Floats
-    """Standardized."""
-    shifts: Floats
-    """What to add before taking a power, where the model cannot absorb it."""
-    skewness: Floats
+class Axis(NamedTuple):
+    """A column of a term, or else the judged fit's fitted values."""
+
+    term: Term | None
+    column: int
+
+
+FITTED = Axis(None, -1)
 
 
 def is_grouping(term: Term) -> bool:
@@ -31,36 +32,75 @@ def is_grouping(term: Term) -> bool:
 
 
 @once
-def _columns(subject: Subject) -> list[tuple[Term | None, int]]:
-    terms = sorted(subject.terms, key=lambda term: term.kind != "numeric")
-    searched = (term for term in terms if len(term.columns) == 1 or term.kind == "basis")
-    return [(None, -1), *((term, column) for term in searched for column in term.columns)]
-
-
-def _batch(subject: Subject, columns: list[tuple[Term | None, int]]) -> Batch:
-    fit, values = judged_fit(subject), np.empty((len(columns), subject.fit.n))
-    for row, (term, column) in enumerate(columns):
-        values[row] = subject.column(column) if term else fit.fitted
-    shifts = standardize(values)
-    if fit.has_intercept:
-        shifts[int(columns[0][0] is None and fit.offset is not None) :] = 0
-    return Batch([term for term, _ in columns], values, shifts, skewness_of(values))
-
-
-def _each_batch(subject: Subject) -> Iterator[Batch]:
-    columns, step = _columns(subject), max(_BATCH_VALUES // subject.fit.n, 1)
-    return (_batch(subject, columns[start : start + step]) for start in range(0, len(columns), step))
+def numeric_axes(subject: Subject) -> list[Axis]:
+    """The fitted values, and then each numeric term."""
+    return [FITTED, *[Axis(term, term.columns[0]) for term in subject.terms if term.kind == "numeric"]]
 
 
 @once
-def _kept_batches(subject: Subject) -> list[Batch]:
-    return list(_each_batch(subject))
+def axes(subject: Subject) -> list[Axis]:
+    others = [t for t in subject.terms if t.kind == "basis" or (t.kind != "numeric" and len(t.columns) == 1)]
+    return numeric_axes(subject) + [Axis(term, column) for term in others for column in term.columns]
 
 
-def batches(subject: Subject) -> Iterable[Batch]:
-    """Large data comes a few columns at a time, and is not kept."""
-    is_small = len(_columns(subject)) * subject.fit.n <= _BATCH_VALUES
-    return _kept_batches(subject) if is_small else _each_batch(subject)
+def batches(subject: Subject, chosen: Sequence[Axis]) -> list[Sequence[Axis]]:
+    """As many at a time as there is room for."""
+    step = max(_BATCH_VALUES // subject.fit.n, 1)
+    return [chosen[start : start + step] for start in range(0, len(chosen), step)]
+
+
+def _is_small(subject: Subject) -> bool:
+    return len(axes(subject)) * subject.fit.n <= _BATCH_VALUES
+
+
+def once_if_small(compute: Callable[[Subject], Result]) -> Callable[[Subject], Result]:
+    """`once` for vectors, which large data has no room to keep."""
+    kept = once(compute)
+    return lambda subject: kept(subject) if _is_small(subject) else compute(subject)
+
+
+def _made(subject: Subject, axis: Axis) -> Predictor:
+    fit = judged_fit(subject)
+    if axis.term is None:
+        return Predictor(fit.fitted, fit.has_intercept and fit.offset is None)
+    return Predictor(subject.column(axis.column), fit.has_intercept)
+
+
+@once
+def _kept(subject: Subject) -> dict[int, Predictor]:
+    if not _is_small(subject):
+        return {}
+    kept, shared, names = {FITTED.column: _made(subject, FITTED)}, subject.column_forms, subject.names
+    for axis in axes(subject):
+        if axis.term:
+            if (key := (axis.term.name, names[axis.column], subject.fit.has_intercept)) not in shared:
+                shared[key] = _made(subject, axis)
+            kept[axis.column] = shared[key]
+    return kept
+
+
+def predictor(subject: Subject, axis: Axis) -> Predictor:
+    """On large data it is made anew each time, so hold it no longer than it is needed."""
+    return _kept(subject).get(axis.column) or _made(subject, axis)
+
+
+def could_repeat(subject: Subject) -> bool:
+    """False if two numeric terms tell all rows apart, which fits that share their columns need find out only once."""
+    pair = [axis.column for axis in numeric_axes(subject)[1:3]]
+    if not isinstance(subject.fit, BankFit) or len(pair) < 2:
+        return True
+    if (key := frozenset(subject.fit.columns[column] for column in pair)) not in subject.column_forms:
+        subject.column_forms[key] = equal_rows(map(subject.column, pair), subject.fit.n) is not None
+    return subject.column_forms[key]
+
+
+def levels(subject: Subject, term: Term) -> Ints | None:
+    """Each row's level of a factor, in as few bytes as it takes; None if no level repeats."""
+    key: Hashable = term.name, *subject.names[term.columns[0] : term.columns[-1] + 1]
+    if key not in subject.column_forms:
+        groups = equal_rows(map(subject.column, term.columns), subject.fit.n)
+        subject.column_forms[key] = None if groups is None else groups.astype(np.min_scalar_type(len(term.columns)))
+    return subject.column_forms[key]
 
 
 @once

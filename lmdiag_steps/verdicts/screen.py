@@ -7,11 +7,10 @@ import numpy as np
 
 from lmdiag_steps.stats.collinearity import inflation
 from lmdiag_steps.stats.heteroscedasticity import breusch_pagan
-from lmdiag_steps.stats.influence import cooks_distance
 from lmdiag_steps.verdicts import heteroscedasticity, independence, influence, linearity, normality, outliers, vif
 from lmdiag_steps.verdicts.check import Check, Status
 from lmdiag_steps.verdicts.grading import why_unreadable
-from lmdiag_steps.verdicts.gross import unjudged
+from lmdiag_steps.verdicts.gross import extremes, unjudged
 from lmdiag_steps.verdicts.overall import findings, worst_status
 from lmdiag_steps.verdicts.subject import Subject
 
@@ -32,7 +31,7 @@ def screen(subject: Subject) -> Screening:
     squares = inflated.gvif_adjusted**2
     checks: list[Check] = [
         vif.verdict(subject, subject.terms[j], *(values[j].item() for values in inflated))
-        for j in np.flatnonzero(squares >= subject.spec.thresholds.vif).tolist()
+        for j in (squares >= subject.spec.thresholds.vif).nonzero()[0].tolist()
     ]
     if single_case := influence.judge(subject):
         checks.append(single_case)
@@ -45,7 +44,7 @@ def screen(subject: Subject) -> Screening:
         worst_status(found) if found else "not_computable" if reason else "pass",
         found[0].message if found else reason or "",
         float(np.fmax.reduce(squares, initial=nan)),
-        float(np.fmax.reduce(cooks_distance(fit), initial=nan)),
+        extremes(subject).cooks_d,
         spread.p_value if spread else nan,
         curve.p_value if curve else nan,
     )
@@ -54,9 +53,13 @@ def screen(subject: Subject) -> Screening:
 def _residual_checks(subject: Subject) -> list[Check]:
     if unjudged(subject, ""):
         return [outliers.judge(subject)]
-    checks = [*linearity.alarms(subject), *independence.judge(subject), *heteroscedasticity.alarms(subject)]
+    checks = [*linearity.alarms(subject), *heteroscedasticity.alarms(subject)]
+    if subject.order is not None or subject.clusters is not None:
+        checks += independence.judge(subject)
     # An alarm so far comes before a warning about tails or outliers, so only their failures would still count.
     is_settled = any(check.is_alarm for check in checks)
     return checks + [
-        step.judge(subject) for step in (normality, outliers) if not is_settled or step.could_fail(subject)
+        step.judge(subject)
+        for step in (normality, outliers)
+        if (step.could_fail if is_settled else step.could_alarm)(subject)
     ]

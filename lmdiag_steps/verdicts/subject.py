@@ -1,6 +1,6 @@
 """A fit, with what the study says about it: all that a verdict may rest on."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, TypeVar
@@ -29,6 +29,8 @@ class Subject:
     """The fit's rows sorted by `order_by`, ties in file order."""
     clusters: Ints | None = None
     """Each row's cluster, numbered from 0 without gaps."""
+    column_forms: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+    """What has been worked out from the columns alone, by their names. Fits to the same rows may share it."""
     _results: dict[Callable[..., Any], Any] = field(default_factory=dict, init=False, repr=False)
 
 

@@ -1,40 +1,57 @@
 """The search for a changing spread. Its result is a verdict, and also the yardstick for outliers and tails."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache, partial
+from math import sqrt
+from operator import attrgetter
 from typing import NamedTuple
 
-import numpy as np
-from scipy.special import chdtrc
+from scipy.special import chdtrc, chdtri
 
 from lmdiag_steps.stats.blocks import Floats
-from lmdiag_steps.stats.columns import equal_rows, standardize
+from lmdiag_steps.stats.columns import Predictor
 from lmdiag_steps.stats.spread import Contrast, Sizes, residual_sizes
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.verdicts.curves import errors
 from lmdiag_steps.verdicts.grading import level
-from lmdiag_steps.verdicts.predictors import batches, dependence, is_grouping
+from lmdiag_steps.verdicts.predictors import (
+    FITTED,
+    Axis,
+    axes,
+    batches,
+    dependence,
+    is_grouping,
+    levels,
+    numeric_axes,
+    predictor,
+)
 from lmdiag_steps.verdicts.subject import Subject, once
 
-_TERMS, _FITTED, _BOWL = 0.72, 0.2, 0.08  # shares of the level
+_TERMS_SHARE, _FITTED_SHARE, _BOWL_SHARE = 0.72, 0.2, 0.08  # shares of the level
 _KEPT = 3
 _WORTH_ALLOWING_FOR = 5  # evidence; a funnel too faint for an alarm can still fake an outlier
 _NEARLY_EVEN = 1.3
+ROUNDING = 1e-9  # by this much a lone term and the fitted values, which are one direction, may differ
+_EVIDENCE = attrgetter("evidence")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Direction:
-    sizes: Sizes
+    """It holds no vector of its own, nor its subject: a cycle would keep the subject's vectors from being freed."""
+
     term: Term | None
-    index: Floats
     evidence: float
+    along: Callable[[Subject], Predictor]
     signal: float = 1.0
     """For groups ranked by their own spread: the part of their differences that is not noise."""
+    _contrast: Contrast | None = None
 
-    @cached_property
-    def contrast(self) -> Contrast:
-        ratio, grows = self.sizes.contrast(self.index)
-        return Contrast(ratio**self.signal, grows)
+    def contrast(self, subject: Subject) -> Contrast:
+        if self._contrast is None:
+            ratio, grows = _sizes(subject).contrast(self.along(subject))
+            self._contrast = Contrast(ratio**self.signal, grows)
+        return self._contrast
 
 
 class Unevenness(NamedTuple):
@@ -43,68 +60,98 @@ class Unevenness(NamedTuple):
     fitted: Direction | None
 
 
-def _along(
-    subject: Subject, sizes: Sizes, term: Term | None, index: Floats, statistic: float, share: float
-) -> Direction:
-    p_value = float(chdtrc(1, statistic / dependence(subject, index, sizes.scores)))
-    return Direction(sizes, term, index, p_value / (level(subject, "heteroscedasticity") * share))
+@once
+def _sizes_if_any(subject: Subject) -> Sizes | None:
+    return residual_sizes(*errors(subject))
+
+
+def _sizes(subject: Subject) -> Sizes:
+    sizes = _sizes_if_any(subject)
+    assert sizes is not None, "there would be no direction"
+    return sizes
+
+
+@lru_cache(256)
+def _critical(chance: float) -> float:
+    return float(chdtri(1, chance))
+
+
+def _trend(subject: Subject, sizes: Sizes, along: Predictor, floor: float = 0.0) -> float:
+    statistic, values = sizes.trend(along, floor), along.values
+    del along
+    return statistic and statistic / dependence(subject, values, sizes.scores)
 
 
 @once
 def unevenness(subject: Subject) -> Unevenness:
-    sizes = residual_sizes(*errors(subject))
+    sizes = _sizes_if_any(subject)
     if sizes is None:
         return Unevenness([], None)
     is_single = len(subject.terms) == 1 and subject.fit.k <= 2 and subject.fit.offset is None
-    found: list[Direction] = []
-    fitted, for_term = None, (_TERMS + _FITTED * is_single) / max(len(subject.terms), 1)
-    for terms, values, _, skewness in batches(subject):
-        statistics = sizes.trends(values, skewness).tolist()
-        for j, term in enumerate(terms):
-            if term:
-                found.append(_along(subject, sizes, term, values[j], statistics[j], for_term / len(term.columns)))
-            elif values[j].any():
-                fitted = _along(subject, sizes, None, values[j], statistics[j], _FITTED + _TERMS * is_single)
-        found = _strongest(found)
-    for term in filter(is_grouping, subject.terms):
-        if grouped := _between_levels(subject, sizes, term, level(subject, "heteroscedasticity") * for_term):
-            found = _strongest([*found, grouped])
-    return Unevenness(found, fitted)
+    budget = level(subject, "heteroscedasticity")
+    for_fitted, for_term = (
+        _FITTED_SHARE + _TERMS_SHARE * is_single,
+        (_TERMS_SHARE + _FITTED_SHARE * is_single) / max(len(subject.terms), 1),
+    )
+    p_value = float(chdtrc(1, _trend(subject, sizes, predictor(subject, FITTED))))
+    fitted = Direction(None, p_value / (budget * for_fitted), partial(predictor, axis=FITTED))
+    # A column that is weaker than an earlier one and too faint to allow for is not kept, so it needs no test.
+    found, floor, faint = [], 0.0, _critical(min(_WORTH_ALLOWING_FOR * budget * for_term, 1))
+    for axis in axes(subject):
+        if axis.term and ((statistic := _trend(subject, sizes, predictor(subject, axis), floor)) or not floor):
+            evidence = float(chdtrc(1, statistic)) / (budget * (for_term / len(axis.term.columns)))
+            found.append(Direction(axis.term, evidence, partial(predictor, axis=axis)))
+            if len(axis.term.columns) == 1:
+                floor = max(floor, min(statistic, faint))
+    grouped = (_between_levels(subject, sizes, term, budget * for_term) for term in filter(is_grouping, subject.terms))
+    ranked = sorted([*found, *filter(None, grouped)], key=_EVIDENCE)
+    return Unevenness(
+        ranked[:1] + [direction for direction in ranked[1:_KEPT] if direction.evidence < _WORTH_ALLOWING_FOR],
+        fitted if p_value < 1 or fitted.along(subject).values.any() else None,
+    )
+
+
+def _distance(subject: Subject, axis: Axis) -> Predictor:
+    return predictor(subject, axis).distance
+
+
+def _most_bowed(subject: Subject, sizes: Sizes, batch: Sequence[Axis]) -> Axis:
+    best, largest = batch[0], 0.0
+    for axis in batch:
+        statistic = sizes.trend(_distance(subject, axis), largest)
+        if statistic > largest:
+            # A term that ties with the fitted values is the more useful to name.
+            best, largest = axis, statistic if axis.term else statistic * (1 - ROUNDING)
+    return best
 
 
 @once
 def bowl(subject: Subject) -> Direction | None:
     """The strongest sign of a spread that changes towards both ends of a numeric term or of the fitted values."""
-    if (fitted := unevenness(subject).fitted) is None:
+    if unevenness(subject).fitted is None:
         return None
-    sizes, share = fitted.sizes, _BOWL / (1 + sum(term.kind == "numeric" for term in subject.terms))
-    found: list[Direction] = []
-    for terms, values, _, _ in batches(subject):
-        if m := sum(term is None or term.kind == "numeric" for term in terms):
-            distances = np.abs(values[:m])
-            standardize(distances)
-            statistics = sizes.trends(distances, np.zeros(m))
-            j = int(statistics.argmax())
-            found = _strongest([*found, _along(subject, sizes, terms[j], distances[j], statistics[j], share)])[:1]
-    return found[0]
-
-
-def _strongest(directions: list[Direction]) -> list[Direction]:
-    ranked = sorted(directions, key=lambda direction: direction.evidence)
-    return ranked[:1] + [direction for direction in ranked[1:_KEPT] if direction.evidence < _WORTH_ALLOWING_FOR]
+    sizes, searched, found = _sizes(subject), numeric_axes(subject), []
+    budget = level(subject, "heteroscedasticity") * (_BOWL_SHARE / len(searched))
+    for batch in batches(subject, searched):
+        axis = _most_bowed(subject, sizes, batch) if len(batch) > 1 else batch[0]
+        p_value = float(chdtrc(1, _trend(subject, sizes, _distance(subject, axis))))
+        found.append(Direction(axis.term, p_value / budget, partial(_distance, axis=axis)))
+    return min(found, key=_EVIDENCE)
 
 
 def _between_levels(subject: Subject, sizes: Sizes, term: Term, budget: float) -> Direction | None:
-    groups = equal_rows(map(subject.column, term.columns), subject.fit.n)
+    groups = levels(subject, term)
     if groups is None:
         return None
     statistic, df = sizes.between(groups)
     if df < 1:
         return None
-    index = sizes.by_group(groups)
-    statistic /= dependence(subject, index - index.mean(), sizes.scores)
-    signal = float(np.sqrt(1 - df / max(statistic, df)))
-    return Direction(sizes, term, index, float(chdtrc(df, statistic)) / budget, signal)
+
+    def along(_: Subject) -> Predictor:
+        return Predictor(sizes.by_group(groups))
+
+    statistic /= dependence(subject, along(subject).values, sizes.scores)
+    return Direction(term, float(chdtrc(df, statistic)) / budget, along, sqrt(1 - df / max(statistic, df)))
 
 
 @once
@@ -112,16 +159,17 @@ def local_spread(subject: Subject) -> Floats | None:
     """Each row's spread over the root mean square of all, or None if the spread seems even."""
     found = unevenness(subject)
     directions = [direction for direction in (*found.terms[:1], found.fitted, bowl(subject)) if direction]
-    best = min(directions, key=lambda direction: direction.evidence, default=None)
-    if best is None or best.evidence > _WORTH_ALLOWING_FOR or best.contrast.ratio < _NEARLY_EVEN:
+    best = min(directions, key=_EVIDENCE, default=None)
+    if best is None or best.evidence > _WORTH_ALLOWING_FOR or best.contrast(subject).ratio < _NEARLY_EVEN:
         return None
-    clear = [
-        direction.index
-        for direction in found.terms
-        if direction is not best and direction.evidence < _WORTH_ALLOWING_FOR
-    ]
+    sizes = _sizes(subject)
+    clear = [other for other in found.terms if other is not best and other.evidence < _WORTH_ALLOWING_FOR]
     if clear:
-        spread = best.sizes.along(best.sizes.combined([best.index, *clear]))
+        spread = sizes.along(sizes.combined([partial(direction.along, subject) for direction in (best, *clear)]))
+    elif best.term and is_grouping(best.term):
+        by_level = best.along(subject)
+        spread = by_level.values + by_level.centre
     else:
-        spread = best.index if best.term and is_grouping(best.term) else best.sizes.along(best.index)
-    return spread / np.sqrt(best.sizes.weights @ spread**2 / best.sizes.weights.sum())
+        spread = sizes.along(best.along(subject))
+    spread /= sqrt(sizes.weights.dot(spread * spread) / sizes.total)
+    return spread

@@ -5,7 +5,8 @@ import numpy as np
 from lmdiag_steps.stats.collinearity import chance_of_inflation, condition_indices, inflation, inflation_among
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.verdicts.check import Check
-from lmdiag_steps.verdicts.grading import amount, level, not_computable
+from lmdiag_steps.verdicts.grading import level, not_computable
+from lmdiag_steps.verdicts.phrases import amount
 from lmdiag_steps.verdicts.subject import Subject
 
 _ROWS_PER_COEFFICIENT = 6  # with fewer, unrelated predictors reach a high VIF by chance
