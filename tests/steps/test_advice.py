@@ -24,6 +24,7 @@ PLANTED = {
     "weighted_funnel": ({"formula": "funnel ~ x + z", "weights": "w + 1"}, "heteroscedasticity", "inference: hc3"),
     "noisy_group": ({"formula": "noisy_group ~ x + g"}, "heteroscedasticity", "inference: hc3"),
     "curve_and_funnel": ({"formula": "both ~ x + z"}, "linearity", "I(x^2)"),
+    "power_law": ({"formula": "brain ~ body"}, "heteroscedasticity", "log(brain) ~ log(body)"),
     "lognormal": ({"formula": "lognormal ~ z"}, "normality", "log(lognormal)"),
     "serial": ({"formula": "serial ~ x + z", "order_by": "t"}, "independence", "inference: hac"),
     "clustered": ({"formula": "clustered ~ x + z", "cluster": "site"}, "independence", "inference: cluster"),
@@ -32,6 +33,7 @@ OTHERS = {
     "sound": {"formula": "sound ~ x + z"},
     "collinear": {"formula": "sound ~ x + twin + z"},
     "typo": {"formula": "typo ~ x + z"},
+    "typo_in_funnel": {"formula": "typo_in_funnel ~ x + z"},
     "heavy": {"formula": "heavy ~ x + z"},
     "ozone": {"dataset": "air", "formula": "Ozone ~ Solar.R + Wind + Temp"},
 }
@@ -52,6 +54,8 @@ def simulated(n=N):
     columns |= {"product": sound + 0.4 * (x - 5) * z, "growth": np.exp(0.3 * sound), "lognormal": np.exp(e)}
     columns |= {"funnel": z + x * e, "both": z + x * e / 4 + 0.3 * (x - 5) ** 2, "serial": x + serial[t]}
     columns |= {"noisy_group": x + e * np.where(g == 'b "q"', 4, 1), "clustered": sound + other[site]}
+    columns |= {"body": np.exp(2 * z), "brain": np.exp(1.8 * z + e / 2)}
+    columns |= {"typo_in_funnel": z + x * e + 150 * (np.arange(n) == 7)}
     return pd.DataFrame(columns | {"typo": sound + 12 * (np.arange(n) == 7), "heavy": x + np.sign(e) * e**2})
 
 
@@ -133,12 +137,23 @@ def test_an_outlier_is_to_be_checked_and_not_deleted(study):
     assert remedies["yaml"].isna().all()
 
 
+def test_a_gross_error_is_looked_into_first_and_never_weighted_away(study):
+    remedies = study[1]["typo_in_funnel"]
+    assert "Check the record of P{7}" in remedies["advice"][0]
+    assert remedies["advice"].str.startswith("Check the record").sum() == 1
+    assert remedies["yaml"].dropna().tolist() == ["inference: hc3"]
+
+
+def test_two_plain_curves_get_no_spline(study):
+    assert not study[1]["two_curves"]["yaml"].str.contains("ns(", regex=False).any()
+
+
 def test_a_log_overshoots_on_airquality_and_a_cube_root_does_not(study):
     remedies = study[1]["ozone"]
     assert "I(Ozone^(1/3))" in remedies["yaml"][0]
     assert "changes what the coefficients mean" in remedies["advice"][0]
     (log,) = remedies.query("advice == 'Do not model the log of Ozone.'").itertuples()
-    assert "worse" in log.outcome
+    assert "worse" in log.outcome or "overshoots" in log.outcome
     assert pd.isna(log.yaml)
 
 

@@ -9,7 +9,18 @@ import yaml
 
 from lmdiag_steps.report.cells import listed
 from lmdiag_steps.steps.advice import collinearity, errors, shape, words
-from lmdiag_steps.steps.advice.trials import JUDGES, SEVERITY, Bench, Findings, Remedy, Situation, Trial, worst_first
+from lmdiag_steps.steps.advice.trials import (
+    ABOUT_ONE_ROW,
+    JUDGES,
+    SEVERITY,
+    Bench,
+    Findings,
+    Remedy,
+    Situation,
+    Trial,
+    has_gross_row,
+    worst_first,
+)
 from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.output import Output, texts
 from lmdiag_steps.verdicts.check import Check
@@ -20,6 +31,7 @@ _CURES: tuple[Source, ...] = (shape.curves, errors.standard_errors, shape.powers
 """Of remedies that do equally well, the earlier is preferred: it changes less of what the coefficients mean."""
 _LONGEST_PLAN = 5
 _CLEARLY_BETTER = 6  # in BIC
+_WORTH_A_SPLINE = 0.9  # of the residual sum of squares that a simpler curve leaves
 _ALTERNATIVES = 2  # for each step
 
 
@@ -35,7 +47,9 @@ class Row(NamedTuple):
 def run(context: Context, out: Output) -> None:
     findings = _findings(context)
     rows = list(_advise(Bench(context, findings))) if findings else []
-    rows.sort(key=lambda row: not row.recommended)
+    # A gross error is looked into before the model is changed around it.
+    gross = [step for step in ABOUT_ONE_ROW if step in findings and findings[step][0].status == "fail"]
+    rows.sort(key=lambda row: (not row.recommended, row.step not in gross))
     leads = [next((c for c in findings[row.step] if c.term == row.term), findings[row.step][0]) for row in rows]
     out.table(
         "remedies",
@@ -62,9 +76,21 @@ def _try_all(bench: Bench, before: Trial, sources: Sequence[Source]) -> list[Tri
     situation, trials = bench.situation(before), list[Trial]()
     for remedy in (remedy for source in sources for remedy in source(situation)):
         cleared = (t for t in trials if t.remedies[-1].step == remedy.step and remedy.step not in t.findings)
-        if not (remedy.last_resort and any(cleared)) and (trial := bench.attempt(before, remedy)):
+        if remedy.last_resort and any(cleared):
+            continue
+        if (trial := bench.attempt(before, remedy)) and not _is_needless(trial, trials, before):
             trials.append(trial)
     return sorted((trial for trial in trials if not _is_poor_curve(trial, trials)), key=lambda trial: trial.badness)
+
+
+def _is_needless(trial: Trial, simpler: Sequence[Trial], before: Trial) -> bool:
+    """A freer curve, which is harder to read, must fit much better than one that already helps."""
+    remedy = trial.remedies[-1]
+    if not (remedy.last_resort and remedy.term):
+        return False
+    rivals = [rival for rival in simpler if rival.remedies[-1].term == remedy.term and rival.improves_on(before)]
+    rivals += [before] * any(earlier.term == remedy.term for earlier in before.remedies)
+    return any(trial.rss > _WORTH_A_SPLINE * rival.rss for rival in rivals)
 
 
 def _is_poor_curve(trial: Trial, rivals: Sequence[Trial]) -> bool:
@@ -85,11 +111,18 @@ def _plan(bench: Bench, first_moves: Sequence[Trial]) -> Trial:
     if "linearity" in bench.start.findings:
         roads = [[move for move in first_moves if move.remedies[0].is_power == power] for power in (False, True)]
     plans = [_completed(bench, first) for moves in roads if (first := _best(bench.start, moves))]
+    logged = _try_all(bench, bench.start, [shape.logs_of_both_sides])
+    plans += [_completed(bench, first) for first in logged if _mends_the_scale(first, bench.start)]
     return min(
         plans,
         key=lambda plan: (plan.badness_of("linearity"), plan.badness, len(plan.remedies), len(plan.excused)),
         default=bench.start,
     )
+
+
+def _mends_the_scale(trial: Trial, start: Trial) -> bool:
+    """A gross error that stays gross shows that the scale was not the cause."""
+    return trial.badness < start.badness and not has_gross_row(trial.findings)
 
 
 def _completed(bench: Bench, plan: Trial) -> Trial:
@@ -115,13 +148,17 @@ def _advise(bench: Bench) -> Iterator[Row]:
         yield _row(bench, plan)._replace(recommended=True)
     if "vif" in start.findings and "vif" in plan.findings:
         trials += _try_all(bench, start, [collinearity.choices])
+    # A power that the plan uses is no mistake, even if it is not enough alone.
+    used = any(remedy.is_power and remedy.expected for remedy in plan.remedies)
     for step in start.findings:
         own = [trial for trial in trials if trial.remedies[0].step == step]
         helpful = [trial for trial in own if trial.improves_on(start) and trial.remedies != plan.remedies[:1]]
         failed = [trial for trial in own if not trial.improves_on(start)]
-        if step in plan.findings:
+        if step == "influence" and _is_the_outlier(start, plan):
+            yield Row(step, words.SAME_ROW)
+        elif step in plan.findings:
             names = listed([trial.remedies[0].name for trial in failed])
-            advice = words.by_hand(step, plan.findings[step][0])
+            advice = words.by_hand(step, (start if step in ABOUT_ONE_ROW else plan).findings[step][0])
             yield Row(step, advice, outcome=f"Tried in vain: {names}." if names else None, recommended=True)
         elif step != plan.remedies[0].step and not helpful:
             yield Row(step, words.covered(step))
@@ -129,8 +166,15 @@ def _advise(bench: Bench) -> Iterator[Row]:
             if place < _ALTERNATIVES or trial.remedies[0].expected:
                 yield _row(bench, trial)
         for trial in failed:
-            if trial.remedies[0].expected and trial.worse_than(start):
+            if trial.remedies[0].expected and not used and (trial.worse_than(start) or trial.overshoots(start)):
                 yield _row(bench, trial)._replace(advice=f"Do not model {trial.remedies[0].name}.", yaml=None)
+
+
+def _is_the_outlier(start: Trial, plan: Trial) -> bool:
+    """Whether the influential row is one whose record is to be checked anyway."""
+    if not all(step in trial.findings for step in ABOUT_ONE_ROW for trial in (start, plan)):
+        return False
+    return len({start.findings[step][0].case for step in ABOUT_ONE_ROW}) == 1
 
 
 def _row(bench: Bench, trial: Trial) -> Row:

@@ -13,11 +13,12 @@ from lmdiag_steps.stats.sandwich import FEW_CLUSTERS
 from lmdiag_steps.stats.selection import forward_selection
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.steps.advice.formulas import centred, rounded
-from lmdiag_steps.steps.advice.trials import Remedy, Situation
+from lmdiag_steps.steps.advice.trials import Remedy, Situation, has_gross_row
 
 _MOST_LEVELS = 8
 _TERMS_LOOKED_AT = 3
 _MOST_FACTORS = 4  # in the expression of the weights
+_STRONG_CORRELATION = 0.6
 _STAY = "They change no estimate."
 
 
@@ -29,10 +30,14 @@ def standard_errors(situation: Situation) -> Iterator[Remedy]:
             advice += f" With only {count} clusters, they tend to be too small."
         yield Remedy("independence", "cluster-robust errors", advice, {"inference": "cluster"})
     if "independence" in findings and design.order is not None and subject.spec.inference in ("classical", "hc3"):
-        advice = (
-            f"Rest the conclusions on Newey-West errors, which allow for correlation between nearby rows. {_STAY} "
-            "If the correlation is strong or the series short, they are still too small."
-        )
+        advice = f"Rest the conclusions on Newey-West errors, which allow for correlation between nearby rows. {_STAY} "
+        if any(c.effect >= _STRONG_CORRELATION for c in findings["independence"] if c.check != "cluster_correlation"):
+            advice += (
+                "With a correlation this strong they are likely still too small: look for a trend that the formula "
+                "lacks, and confirm the result with a time series model."
+            )
+        else:
+            advice += "In a short series they are still somewhat too small."
         yield Remedy("independence", "Newey-West errors", advice, {"inference": "hac"})
     if "heteroscedasticity" in findings and subject.spec.inference == "classical":
         advice = f"Rest the conclusions on HC3 errors, which hold when the spread varies. {_STAY}"
@@ -56,7 +61,8 @@ class _Shape(NamedTuple):
 
 
 def weights(situation: Situation) -> Iterator[Remedy]:
-    if "heteroscedasticity" not in situation.findings:
+    # Weights fitted to a gross error would hide it, and mend nothing.
+    if "heteroscedasticity" not in situation.findings or has_gross_row(situation.findings):
         return
     subject = situation.subject
     target = log_squared_residuals(subject.fit)

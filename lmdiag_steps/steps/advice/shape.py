@@ -7,19 +7,22 @@ from itertools import combinations
 import numpy as np
 
 from lmdiag_steps.data.columns import Numbers
+from lmdiag_steps.data.design import Design
 from lmdiag_steps.language.formula import add_terms, replace_response, replace_variable
 from lmdiag_steps.language.nodes import quote_name
+from lmdiag_steps.report.cells import listed
 from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.box_cox import box_cox_profile
 from lmdiag_steps.stats.columns import standardized
 from lmdiag_steps.stats.linearity import partial_correlations
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.steps.advice.formulas import centred, swap_terms
-from lmdiag_steps.steps.advice.trials import SHAPED_BY_A_POWER, Remedy, Situation
+from lmdiag_steps.steps.advice.trials import ABOUT_ONE_ROW, SHAPED_BY_A_POWER, Remedy, Situation
 
 _MOST_INTERACTING = 12  # columns
 _CLEAR_T = 3
 _FAR_FROM_ZERO = 30  # standard deviations
+_MAGNITUDES = 30  # the largest value over the smallest
 _POWERS = {
     0.0: ("log({})", "the log of {}", "relative changes, in the geometric mean"),
     1 / 2: ("sqrt({})", "the square root of {}", "changes in the square root"),
@@ -118,6 +121,43 @@ def _interaction(situation: Situation) -> Iterator[Remedy]:
         yield Remedy("linearity", f"the interaction {term}", advice, changes, last_resort=True)
 
 
+def _spans_magnitudes(design: Design, name: str) -> bool:
+    """Positive, and skewed over a wide range, as sizes and incomes are."""
+    if not isinstance(column := design.variable(name), Numbers):
+        return False
+    values = column.values
+    return bool(0 < _MAGNITUDES * values.min() < values.max() and values.mean() > 1.25 * np.median(values))
+
+
+def logs_of_both_sides(situation: Situation) -> Iterator[Remedy]:
+    """For a power law, which the log of either side alone makes worse, and whose largest rows pass for outliers."""
+    step = next((s for s in (*SHAPED_BY_A_POWER, *ABOUT_ONE_ROW) if s in situation.findings), None)
+    design = situation.declared
+    response = quote_name(design.sources[0])
+    if step is None or design.offset is not None or design.response != response:
+        return
+    if not _spans_magnitudes(design, response):
+        return
+    plain = [
+        variable
+        for variable, terms in _own_terms(situation).items()
+        if [term.name for term in terms] == [quote_name(terms[0].sources[0])]
+    ]
+    if not (wide := [variable for variable in plain if _spans_magnitudes(design, variable)]):
+        return
+    formula = design.formula
+    for variable in wide:
+        formula = replace_variable(formula, variable, f"log({variable})")
+    what = f"the logs of {listed([response, *wide])}"
+    advice = (
+        f"Take {what}, which span orders of magnitude. This changes what the coefficients mean: that of a logged "
+        f"predictor is the percent change in {response} for 1% more of it."
+    )
+    yield Remedy(
+        step, what, advice, {"formula": replace_response(formula, f"log({response})")}, is_power=True, expected=True
+    )
+
+
 def powers(situation: Situation) -> Iterator[Remedy]:
     """The two usual powers nearest to Box and Cox's, and the log if it is on the way."""
     step = next((s for s in SHAPED_BY_A_POWER if s in situation.findings), None)
@@ -132,6 +172,7 @@ def powers(situation: Situation) -> Iterator[Remedy]:
     if not ((values > values.min()) & (values < values.max())).any():
         return
     options = [_POWERS[1 / 2], _LOG_OF_COUNTS] if current == 1 else []
+    beyond = []
     if whole.values.min() > 0:
         profile = box_cox_profile(replace(fit, y=values))
         if profile is None or (current == 1 and profile.interval[0] <= current <= profile.interval[1]):
@@ -139,8 +180,11 @@ def powers(situation: Situation) -> Iterator[Remedy]:
         nearest = sorted(_POWERS, key=lambda power: abs(power - profile.best))[:2]
         wanted = [*nearest, 0.0] if profile.best < 1 / 2 else nearest
         options = [_POWERS[power] for power in _POWERS if power in wanted and power != current]
+        beyond = [_POWERS[power][0] for power in _POWERS if power < profile.interval[0] < current]
     for form, words, meaning in options:
         what = words.format(name)
         changes = {"formula": replace_response(situation.subject.spec.formula, form.format(name))}
         advice = f"Model {what}. This changes what the coefficients mean: they describe {meaning}."
-        yield Remedy(step, what, advice, changes, is_power=True, expected=form.startswith("log("))
+        yield Remedy(
+            step, what, advice, changes, is_power=True, is_beyond=form in beyond, expected=form.startswith("log(")
+        )

@@ -41,8 +41,10 @@ JUDGES: dict[str, Callable[[Subject], Sequence[Check]]] = {
 _EXCUSED_BY = {"inference": ("independence", "heteroscedasticity"), "focus": ("vif",)}
 """These keys leave the fit as it is, and can only excuse findings of these steps."""
 SHAPED_BY_A_POWER = ("linearity", "heteroscedasticity", "normality")
+ABOUT_ONE_ROW = ("outliers", "influence")
 SEVERITY = {"warn": 1, "fail": 2}
 _LEAST_DF = 4  # with fewer, findings vanish because nothing can be detected
+_NO_SMALLER = 0.9
 _MOST_ROWS = 50_000
 _MOST_VALUES = 4_000_000
 _ROWS_A_COLUMN = 10
@@ -64,6 +66,10 @@ def worst_first(checks: Sequence[Check]) -> list[Check]:
     return sorted(faults, key=lambda check: -SEVERITY[check.status])
 
 
+def has_gross_row(findings: Findings) -> bool:
+    return any(_severity(findings.get(step)) == SEVERITY["fail"] for step in ABOUT_ONE_ROW)
+
+
 def _severity(checks: Sequence[Check] | None) -> int:
     return SEVERITY[checks[0].status] if checks else 0
 
@@ -80,6 +86,8 @@ class Remedy(NamedTuple):
     """Not worth trying once a simpler remedy has cleared the step."""
     is_power: bool = False
     """A power of the response, which can overshoot."""
+    is_beyond: bool = False
+    """A power that goes further than Box and Cox's interval."""
     expected: bool = False
     """Users would try it themselves, so they are told if it fails."""
 
@@ -89,6 +97,7 @@ class Trial:
     findings: Findings
     remedies: tuple[Remedy, ...] = ()
     changes: Changes = field(default_factory=dict)
+    rss: float = nan
     bic: float = nan
 
     @property
@@ -109,13 +118,25 @@ class Trial:
         """The steps that are."""
         return [step for step, found in self.findings.items() if _severity(found) > _severity(other.findings.get(step))]
 
+    def overshoots(self, other: "Trial") -> bool:
+        """Whether too strong a power has only turned the funnel round."""
+        now, was = (trial.findings.get("heteroscedasticity") for trial in (self, other))
+        return bool(self.remedies[-1].is_beyond and now and was and now[0].effect > _NO_SMALLER * was[0].effect)
+
     def improves_on(self, other: "Trial") -> bool:
         remedy, is_better = self.remedies[-1], self.badness < other.badness
         if remedy.is_power:
-            return is_better and not any(step in SHAPED_BY_A_POWER for step in self.worse_than(other))
+            harms = self.overshoots(other) or any(step in SHAPED_BY_A_POWER for step in self.worse_than(other))
+            return is_better and not harms
         # A curve biases the estimates and hides other faults, so mending it is right whatever then shows.
         on_target = self.badness_of(remedy.step) < other.badness_of(remedy.step)
-        return on_target and (is_better or remedy.step == "linearity")
+        if remedy.step == "linearity":
+            return on_target or (remedy.term in other.curved_terms and not self.curved_terms)
+        return on_target and is_better
+
+    @property
+    def curved_terms(self) -> set[str]:
+        return {check.term for check in self.findings.get("linearity", ()) if check.term}
 
 
 class Situation(NamedTuple):
@@ -162,8 +183,8 @@ class Bench:
         steps = [step for step in _EXCUSED_BY[key] if step in before.findings] if key in _EXCUSED_BY else JUDGES
         findings = before.findings | {step: worst_first(JUDGES[step](subject)) for step in steps if step not in unseen}
         findings, fit = {step: found for step, found in findings.items() if found}, subject.fit
-        bic = fit.n * log(max(fit.rss, fit.rounding_rss, 1e-300)) + fit.k * log(fit.n)
-        return Trial(findings, (*before.remedies, remedy), changes, bic)
+        rss = max(fit.rss, fit.rounding_rss, 1e-300)
+        return Trial(findings, (*before.remedies, remedy), changes, rss, fit.n * log(rss) + fit.k * log(fit.n))
 
     @cached_property
     def _unseen(self) -> list[str]:

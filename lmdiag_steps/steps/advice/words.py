@@ -36,6 +36,7 @@ _BY_HAND = {
         "without it, and collect more rows like it if you can. Being flagged is no reason to delete a row."
     ),
 }
+SAME_ROW = "The influential row is the outlier, so the same check of its record serves."
 _NAMES = {
     "linearity": "the curve",
     "heteroscedasticity": "the unequal variance",
@@ -58,6 +59,11 @@ def _named(steps: Iterable[str]) -> str:
     return listed([_NAMES[step] for step in steps])
 
 
+def _gist(finding: Check) -> str:
+    """Without the remarks on how it was judged."""
+    return finding.message.partition(". This ")[0].removesuffix(".") + "."
+
+
 def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
     gone, worse = [step for step in before.findings if step not in after.findings], after.worse_than(before)
     staying = [step for step in before.findings if step in after.findings and step not in worse]
@@ -68,8 +74,11 @@ def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
     }
     helps = "; it ".join(f"{verb} {_named(steps)}" for verb, steps in gains.items() if steps) or "clears nothing"
     sentences = [f"Tried on a sample of {sample_size:,} rows: it {helps}." if sample_size else f"Tried: it {helps}."]
-    for step in worse:
-        sentences.append(f"It makes the {_CHECKS[step]} check worse. {after.findings[step][0].message}")
+    if worse:
+        checks = f"{listed([_CHECKS[step] for step in worse])} check{'s' * (len(worse) > 1)}"
+        sentences.append(f"It makes the {checks} worse. {_gist(after.findings[worse[0]][0])}")
+    elif after.overshoots(before):
+        sentences.append(f"It overshoots. {_gist(after.findings['heteroscedasticity'][0])}")
     if staying:
         sentences.append(f"Still there: {_named(staying)}.")
     return " ".join(sentences if after.findings else [*sentences, "No warning remains."])
