@@ -85,9 +85,15 @@ def validate(study: Path) -> None:
     click.echo(f"{study}: no mistakes. Datasets: {len(opened.datasets)}. Models: {len(opened.models)}.")
 
 
+def _one_formula(_context: click.Context, _parameter: click.Parameter, words: tuple[str, ...]) -> str:
+    if len(words) > 1:
+        raise click.BadParameter('put it in quotes, as in "y ~ x + z". The shell reads a bare ~ as your home folder.')
+    return words[0]
+
+
 @click.command()
 @click.argument("data", type=_FILE)
-@click.argument("formula")
+@click.argument("formula", nargs=-1, required=True, metavar="FORMULA", callback=_one_formula)
 @click.option("--id", help="The column that labels cases.")
 @click.option("--focus", multiple=True, help="A term that the question is about. May be repeated.")
 @click.option("--subset", help="A condition that picks the rows.")

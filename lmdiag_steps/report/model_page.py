@@ -70,7 +70,7 @@ def model_page(model: ModelResults, verdicts: dict[str, Verdict]) -> str:
         rows_used=[check["message"] for check in model.checks["base"] if check["step"] == "fit"],
         robustness=_robustness(model),
         reweighting=reweighting,
-        remedies=remedies,
+        remedies=[remedy for remedy in remedies if remedy["recommended"] or remedy["outcome"]],
         steps=_steps(model, "base", verdict),
         reweighted=reweighted,
         why_unweighted=[check["message"] for check in model.checks.get("wls", ()) if not reweighted],

@@ -38,11 +38,11 @@ class GridResults(NamedTuple):
     figures: Sequence[str]
 
 
-def model_line(summary: Row, verdict: Verdict | None) -> ModelLine:
-    """A broken model has no verdict."""
+def model_line(summary: Row, verdict: Verdict | None, cause: str = "") -> ModelLine:
+    """A broken model has no verdict, but the `cause` of its error."""
     name, formula = summary["model"], summary["formula"] or ""
     if verdict is None:
-        return ModelLine(name, formula, "error", "error", "Could not be run")
+        return ModelLine(name, formula, "error", "error", cause)
     marks = [
         (step, verdict.steps[step], verdict.word(verdict.steps[step], step), verdict.leading.get(step, ""))
         for step, *_ in JUDGED

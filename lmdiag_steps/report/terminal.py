@@ -30,7 +30,7 @@ def print_outcome(study: Study, outcome: dict[str, Any]) -> bool:
     else:
         _print(console, [((word, status), name, headline) for name, status, word, headline in outcome["models"]])
         _print(console, [(_tally(outcome["counts"], len(outcome["models"])),)])
-    _print(console, [((name, "label"), message) for name, message in outcome["grids"]])
+    _print(console, [((f"Grid {name}", "label"), message) for name, message in outcome["grids"]])
     if gate := outcome["gate"]:
         _print(console, [(("Gate:", "fail" if gate["tripped"] else "pass"), gate["sentence"])])
         _print(console, [(f"  {model}", check, message) for model, check, message in gate["items"]])

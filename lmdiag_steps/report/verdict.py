@@ -9,9 +9,10 @@ from lmdiag_steps.report.assumptions import BY_STEP, JUDGED
 from lmdiag_steps.report.cells import STATUS_WORDS, counted, listed
 from lmdiag_steps.report.sections import Row
 from lmdiag_steps.verdicts import overall
-from lmdiag_steps.verdicts.grading import amount
+from lmdiag_steps.verdicts.phrases import FEW_DF, amount
 
-_FEW_DF = 80
+MOST_INFLUENTIAL = "the row with the largest Cook's distance"
+"""The words of the robustness note on how far that row moves an estimate."""
 _NAMED_FAULTS = 3
 _TOLD_FINDINGS = 4
 _CLEAR_GAIN = 0.9
@@ -44,7 +45,7 @@ def conclude(checks: Sequence[Row], summary: Row) -> Verdict:
     rows = [SimpleNamespace(**check) for check in checks]
     steps: dict[str, str] = {step: overall.worst_status(row for row in rows if row.step == step) for step in BY_STEP}
     status, findings = overall.worst_status(rows), overall.findings(rows)
-    is_small = summary["df_residual"] < _FEW_DF
+    is_small = summary["df_residual"] < FEW_DF
     leading: dict[str, str] = {}
     for finding in findings:
         leading.setdefault(finding.step, finding.message)
@@ -52,7 +53,7 @@ def conclude(checks: Sequence[Row], summary: Row) -> Verdict:
     sentences = list(leading.values())
     if "linearity" in leading and (power := [finding.message for finding in findings if finding.check == "box_cox"]):
         place = list(leading).index("linearity")
-        faults[place] += " that a transformation may straighten"
+        faults[place] += " (a transformation may help)"
         sentences.insert(place + 1, power[0])
     if faults:
         headline = listed(faults) if len(faults) <= _NAMED_FAULTS else f"{faults[0]}, and {len(faults) - 1} more faults"
@@ -86,7 +87,9 @@ def _all_clear(checks: Sequence[Row], steps: dict[str, str]) -> list[str]:
             sentences.append(allowed_for["message"])
         elif steps[step] != "pass":
             sentences.append(f"{BY_STEP[step].title} is not judged.")
-    return sentences
+    # A row that stands out is news, even if nothing shows it to be wrong.
+    told = (departure(checks, "influence"), departure(checks, "outliers"))
+    return sentences + [check["message"] for check in told if check]
 
 
 def departure(checks: Sequence[Row], step: str) -> Row | None:
@@ -124,8 +127,10 @@ def what_matters(notes: Sequence[Row], verdict: Verdict, reweighting: str) -> li
     """From the robustness step's notes: the alarming ones, or else its leading one."""
     told = [note for note in notes if note["alarming"]][:2] or notes[:1]
     sentences = [note["message"] for note in told]
+    if not any(note["alarming"] for note in told) and not verdict.leading.keys().isdisjoint(("outliers", "influence")):
+        sentences += [note["message"] for note in notes[1:] if MOST_INFLUENTIAL in note["message"]]
     if "linearity" in verdict.leading:
-        sentences.append("The scenarios all keep the formula, so their slopes are only averages over the curve.")
+        sentences.append("The curve matters in itself: a straight line's slope is only an average over it.")
     return sentences + [reweighting] * bool(reweighting)
 
 

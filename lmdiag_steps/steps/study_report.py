@@ -30,7 +30,8 @@ def write(inputs: StudyInputs, out: Output, tables: dict[str, pa.Table], gate: G
     verdicts = {
         name: conclude(checks[name, "base"], row) for name, row in summaries.items() if row["status"] != "error"
     }
-    models = [model_line(row, verdicts.get(name)) for name, row in summaries.items()]
+    causes = {name: found[0].message.partition("\n")[0] for name, found in inputs.model_errors.items()}
+    models = [model_line(row, verdicts.get(name), causes.get(name, "")) for name, row in summaries.items()]
     grids = _grids(inputs, out)
     errors = _errors(inputs)
     stopped = {str(mistake): names for mistake, names in errors}
@@ -105,9 +106,15 @@ def _single(inputs: StudyInputs, out: Output, model: ModelLine, verdict: Verdict
 
 
 def _gate(gate: GateOutcome) -> dict[str, Any]:
-    items = [*gate.tripped[:_TERMINAL_GATE_LINES], *gate.unused[:_TERMINAL_GATE_LINES]]
+    # Several checks of one fault have one message.
+    checks = defaultdict(list)
+    for item in gate.tripped:
+        checks[item.model, item.message].append(item.check)
+    lines = [[model, ", ".join(names), message] for (model, message), names in checks.items()]
+    if more := len(lines[_TERMINAL_GATE_LINES:]):
+        lines[_TERMINAL_GATE_LINES:] = [["", "", f"The report lists {more:,} more."]]
     return {
         "tripped": bool(gate.tripped),
         "sentence": gate_sentence(gate),
-        "items": [[item.model, item.check, item.message] for item in items],
+        "items": lines + [[item.model, item.check, item.message] for item in gate.unused[:_TERMINAL_GATE_LINES]],
     }

@@ -83,6 +83,11 @@ models:
     assert "no mistakes" in project.write(STUDY).lmdiag("validate", "study.yaml")
 
 
+def test_check_says_that_a_formula_needs_quotes(project):
+    project.write("")
+    assert "put it in quotes" in project.lmdiag("check", project.study, "y", project.folder, "x", code=2)
+
+
 def test_check_and_diagnose_agree(project):
     printed = project.lmdiag(
         "check", SAVINGS, "sr ~ . - dpi", "--id", "country", "--figures", "none", "--set", "wls: false"

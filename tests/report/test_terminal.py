@@ -46,6 +46,7 @@ def test_a_mistake_that_a_family_shares_is_told_once_with_its_line(project, caps
     assert not print_outcome(*outcome_of(project, STUDY + FAMILY))
     out, err = capsys.readouterr()
     assert [line.split()[:2] for line in out.splitlines()[:2]] == [["error", "typo.Ozone"], ["error", "typo.Temp"]]
+    assert "There is no column 'Wnd'" in out.splitlines()[0]
     assert len(err.splitlines()) == 1
     assert "study.yaml:7:" in err and "Wind" in err
 
@@ -53,7 +54,10 @@ def test_a_mistake_that_a_family_shares_is_told_once_with_its_line(project, caps
 def test_a_tripped_gate_fails_the_run_and_an_accepted_one_does_not(project, capsys):
     gate = "gate:\n  fail_on: warn\n"
     assert not print_outcome(*outcome_of(project, STUDY + gate))
-    assert "Tripped by" in capsys.readouterr().out
+    out = capsys.readouterr().out
+    assert "Tripped by" in out
+    assert out.count("The residuals have a heavy upper tail") == 2  # in the verdict, and once for both checks
+    assert "shapiro_wilk, anderson_darling" in out
     assert print_outcome(*outcome_of(project, STUDY + gate + "  accept: [{check: '*', reason: known}]"))
     assert "Not tripped" in capsys.readouterr().out
 
@@ -75,3 +79,26 @@ def test_text_stays_text_in_any_locale(single, monkeypatch, encoding, is_termina
 def test_printing_needs_no_numpy_or_templates():
     code = "import sys, lmdiag_steps.report.terminal; sys.exit(bool({'numpy', 'jinja2'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("data", "formula", "sentence"),
+    [
+        ("anscombe", "y3 ~ x3", "x3 goes from 0.500 to 0.345"),
+        ("savings", "sr ~ pop15 + ddpi", "Leaving out case 49 moves the slope of ddpi"),
+    ],
+    ids=["a failing outlier", "in a passing model"],
+)
+def test_the_answers_say_how_far_one_row_moves_a_slope(project, capsys, data, formula, sentence):
+    study = f"figures: none\ndatasets: {{d: {{path: DATA/{data}.csv}}}}\nmodels: {{m: {{formula: {formula}}}}}"
+    print_outcome(*outcome_of(project, study))
+    assert sentence in capsys.readouterr().out
+
+
+def test_a_result_that_is_lost_is_told_before_one_that_is_gained(project, capsys):
+    formula = "nhtemp ~ wusa + jasper + westgreen + chesapeake + tornetrask + urals + mongolia + tasman"
+    models = f"models: {{m: {{formula: {formula}, order_by: year}}}}"
+    print_outcome(*outcome_of(project, f"figures: none\ndatasets: {{d: {{path: DATA/globwarm.csv}}}}\n{models}"))
+    out = capsys.readouterr().out
+    assert "It loses significance" in out and "It gains significance" not in out
+    assert "With a correlation this strong" in out

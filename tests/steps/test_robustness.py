@@ -134,6 +134,15 @@ def test_a_sign_flip_that_is_nowhere_significant_is_no_alarm(read):
     assert not notes(read, "unrelated", "scenarios")["alarming"].any()
 
 
+def test_cluster_robust_errors_from_one_cluster_are_a_mistake_and_no_pass(project):
+    model = "{formula: Ozone ~ Temp, subset: Month == 5, cluster: Month, inference: cluster}"
+    project.write(
+        f"figures: none\ndatasets: {{air: {{path: DATA/airquality.csv}}}}\nmodels: {{may: {model}}}"
+    ).run_here()
+    (mistake,) = project.mistakes
+    assert mistake.startswith("models.may.cluster: ") and "same Month" in mistake
+
+
 def test_few_clusters_get_a_caution(read):
     assert scenario(read, "few_clusters", "cluster")["caution"].str.contains("only 8 clusters").all()
 

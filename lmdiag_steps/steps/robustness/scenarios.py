@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from lmdiag_steps.data.arrow import to_floats
+from lmdiag_steps.errors import Mistake
 from lmdiag_steps.report.cells import counted, listed, number
+from lmdiag_steps.report.verdict import MOST_INFLUENTIAL
 from lmdiag_steps.stats import inference, sandwich
 from lmdiag_steps.stats.blocks import Ints
 from lmdiag_steps.stats.inference import Estimates
@@ -22,6 +24,7 @@ from lmdiag_steps.verdicts.subject import Subject
 
 _MOST_PANELS = 12
 _SMALL_MOVE = 0.2  # standard errors
+_VARIED = "standard errors, weights or rows"
 _ERRORS = {"classical": "classical", "hc3": "HC3", "cluster": "cluster-robust", "hac": "Newey-West"}
 _WHY_UNTESTED = {"hc3": "one row alone decides the estimate", "cluster": "too few clusters bear on the estimate"}
 _OUTRANKED = {
@@ -47,6 +50,11 @@ class Scenario(NamedTuple):
 
 def write(context: Context, out: Output) -> list[Note]:
     subject = context.subject
+    if context.spec.inference == "cluster" and subject.clusters is not None and not subject.clusters.any():
+        raise Mistake(
+            f"Every row used has the same {context.spec.cluster}, and cluster-robust errors need several clusters.",
+            ("cluster",),
+        )
     scenarios = list(_scenarios(context))
     names = subject.names
     table = {
@@ -92,11 +100,18 @@ def _scenarios(context: Context) -> Iterator[Scenario]:
     if context.on("wls").is_fitted:
         yield _reweighted(context)
     outliers = np.flatnonzero(outlier_flags(subject))
-    yield without("without_outliers", f"without {counted(len(outliers), 'flagged outlier')}", outliers)
+    yield without("without_outliers", _worst_fitting(len(outliers)), outliers)
     worst = largest(cooks_distance(fit), 1)
     yield without(
         "without_most_influential", f"without {cases(subject, worst.tolist()) if len(worst) else 'any'}", worst
     )
+
+
+def _worst_fitting(count: int) -> str:
+    """Not "outliers": a share of alpha is flagged in sound data too."""
+    if not count:
+        return "without outliers (none is flagged)"
+    return f"without the {count:,} worst-fitting rows" if count > 1 else "without the worst-fitting row"
 
 
 def _name_of(kind: str) -> str:
@@ -120,7 +135,12 @@ class _Comparison:
         self.subject, self.scenarios, self.alpha = subject, scenarios, subject.spec.thresholds.alpha
         self.reference = next(one for one in scenarios if one.name == _name_of(subject.spec.inference))
         self.changes = {column: self._changes(column) for column in columns}
-        self.columns = sorted(columns, key=lambda column: (not self._is_alarming(column), not self.changes[column]))
+        self.columns = sorted(columns, key=self._urgency)
+
+    def _urgency(self, column: int) -> tuple[bool, bool, bool]:
+        """A result that would be reported, and does not hold, is told before one that might have been."""
+        changes = set(self.changes[column].values())
+        return not self._is_alarming(column), changes <= {"gained"}, not changes
 
     def _changes(self, column: int) -> dict[str, str]:
         """By scenario: `sign`, `lost` or `gained`."""
@@ -154,10 +174,11 @@ class _Comparison:
         if alarming := [names[column] for column in self.columns if self._is_alarming(column)]:
             others = len(self.columns) - len(alarming)
             rest = f" It holds for the {'other' if others == 1 else f'other {others:,}'}." if others else ""
-            return Note(f"The conclusion depends on the scenario for {listed(alarming)}.{rest}", alarming=True)
+            return Note(f"The conclusion about {listed(alarming)} changes under other {_VARIED}.{rest}", alarming=True)
         which = listed([names[column] for column in sorted(self.columns)]) if self.subject.focus else "any coefficient"
-        where = "scenario that can be relied on" if has_gaps or any(self.changes.values()) else "scenario"
-        return Note(f"No {where} changes the conclusion about {which}, at the {100 * self.alpha:g}% level.")
+        where = "reliable refit" if has_gaps or any(self.changes.values()) else "refit"
+        level = f"{100 * self.alpha:g}% level"
+        return Note(f"No {where} with other {_VARIED} changes the conclusion about {which}, at the {level}.")
 
     def _change_note(self, column: int) -> Note:
         before, name, changes = self.reference.values, self.subject.names[column], self.changes[column]
@@ -199,7 +220,7 @@ class _Comparison:
                 f"{name} goes from {number(start)} to {number(end)}",
             )
             effect = f"{effect}: a move of {move}" if moves[place] > _SMALL_MOVE else f"{name} moves by only {move}"
-            yield Note(f"W{last.words[1:]}, the row with the largest Cook's distance, {effect}.", name)
+            yield Note(f"W{last.words[1:]}, {MOST_INFLUENTIAL}, {effect}.", name)
 
     def figure(self) -> bytes:
         from lmdiag_steps.plots import style
