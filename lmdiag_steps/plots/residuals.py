@@ -1,7 +1,7 @@
 """Residuals against fitted values, rows and predictors, and R's six `plot.lm` panels."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from lmdiag_steps.plots.figure import figure
 from lmdiag_steps.plots.panel import Panel
 from lmdiag_steps.stats.distribution import QuantilePlot
 
+_LONE_CASES = 5
 _COOK_CONTOURS = (0.5, 1)
 
 
@@ -43,8 +44,16 @@ def overview(parts: Overview) -> bytes:
     return figure("Overview", hint + parts.note, panels, legend=[smooth_entry()])
 
 
+def _smoothed_in_the_crowd(cloud: Cloud) -> Cloud:
+    """Leverages thin out to the right, where a local quadratic swings wildly between lone cases."""
+    if cloud.curve is None or cloud.is_empty or len(cloud.x.values) <= _LONE_CASES:
+        return cloud
+    end = np.nanquantile(cloud.x.values, 1 - _LONE_CASES / len(cloud.x.values))
+    return replace(cloud, curve=replace(cloud.curve, fit=np.where(cloud.curve.x <= end, cloud.curve.fit, np.nan)))
+
+
 def _with_cook_contours(cloud: Cloud, k: int) -> Panel:
-    panel = scatter(cloud, "Residuals against leverage")
+    panel = scatter(_smoothed_in_the_crowd(cloud), "Residuals against leverage")
     if cloud.is_empty:
         return panel
     hat = np.linspace(1e-3, 1, 60) * min(cloud.x.high, 0.999)
