@@ -13,6 +13,7 @@ from lmdiag_steps.verdicts.phrases import FEW_DF, amount
 
 MOST_INFLUENTIAL = "the row with the largest Cook's distance"
 """The words of the robustness note on how far that row moves an estimate."""
+_ALLOWED_FOR = ("heteroscedasticity", "independence")
 _NAMED_FAULTS = 3
 _TOLD_FINDINGS = 4
 _CLEAR_GAIN = 0.9
@@ -63,6 +64,8 @@ def conclude(checks: Sequence[Row], summary: Row) -> Verdict:
             sentences.append(f"See also {counted(len(untold), 'more finding')}, under {listed(list(where))}.")
     elif status == "pass":
         headline = "no problem detected" + f", but {summary['n']} rows can show only a large one" * is_small
+        if allowed := [BY_STEP[step].fault for step in _ALLOWED_FOR if departure(checks, step)]:
+            headline = f"no problem detected but {listed(allowed)}, which the standard errors allow for"
         sentences = _all_clear(checks, steps)
     else:
         status, headline = "not_computable", "the assumptions could not be checked"
@@ -82,7 +85,7 @@ def _each_once(messages: Sequence[str]) -> list[str]:
 def _all_clear(checks: Sequence[Row], steps: dict[str, str]) -> list[str]:
     passed = [about.title.lower() for about in JUDGED if steps[about.step] == "pass"]
     sentences = [f"The checks of {listed(passed)} raise no alarm."]
-    for step in ("heteroscedasticity", "independence"):
+    for step in _ALLOWED_FOR:
         if allowed_for := departure(checks, step):
             sentences.append(allowed_for["message"])
         elif steps[step] != "pass":

@@ -102,3 +102,9 @@ def test_a_result_that_is_lost_is_told_before_one_that_is_gained(project, capsys
     out = capsys.readouterr().out
     assert "It loses significance" in out and "It gains significance" not in out
     assert "With a correlation this strong" in out
+
+
+def test_a_fault_that_the_standard_errors_allow_for_stays_in_the_headline(project, capsys):
+    models = "models: {m: {formula: nhtemp ~ wusa, order_by: year, inference: hac, wls: false}}"
+    print_outcome(*outcome_of(project, f"figures: none\ndatasets: {{d: {{path: DATA/globwarm.csv}}}}\n{models}"))
+    assert "but correlated errors, which the standard errors allow for" in capsys.readouterr().out
