@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from lmdiag_steps.data.arrow import to_floats, to_numpy
-from lmdiag_steps.grid.summary import Curve, Shares, Shift, first_of_its_kind
+from lmdiag_steps.data.values import Mask
+from lmdiag_steps.grid.summary import Curve, Shares, Shift
 from lmdiag_steps.report.cells import counted, listed, number, p_text
 
 _STABLE = 0.9  # the share of specifications that must reach the reference's conclusion
@@ -97,7 +98,7 @@ def _moved(shifts: Sequence[Shift]) -> str:
     return words + (f" Next: {listed(following)}." if following else "")
 
 
-def about_grid(table: pa.Table, rows: str, declared_n: int, alpha: float) -> Iterator[Note]:
+def about_grid(table: pa.Table, is_first: Mask, rows: str, declared_n: int, alpha: float) -> Iterator[Note]:
     """`rows` is the grid's setting, and `declared_n` the number of rows of the model that it varies."""
     numbers = to_numpy(table["specification"], np.intp)
     yield from _statuses(table, numbers)
@@ -111,7 +112,7 @@ def about_grid(table: pa.Table, rows: str, declared_n: int, alpha: float) -> Ite
         )
         yield Note("exclusions", None, message)
     yield from _rows(table, rows, declared_n)
-    if repeats := numbers.max() - len(np.unique(numbers[first_of_its_kind(table)])):
+    if repeats := numbers.max() - len(np.unique(numbers[is_first])):
         yield Note("repeats", None, f"Counted once, though the table has them again: {counted(repeats, 'repeat')}.")
 
 

@@ -106,12 +106,11 @@ def option_name(option: str | bool) -> str:
     return option if isinstance(option, str) else "added" if option else "left out"
 
 
-def curves(table: pa.Table) -> Iterator[Curve]:
+def curves(table: pa.Table, is_first: Mask) -> Iterator[Curve]:
     """Those nearest to the declared model first."""
     numbers = {name: to_floats(table[name]) for name in ("estimate", "std_error", "p_value", "conf_low", "conf_high")}
     number, changes = (to_numpy(table[name], np.intp) for name in ("specification", "changes"))
     status, drops_rows = np.array(table["status"].to_pylist()), np.array(table["exclude"].to_pylist()) != "none"
-    is_first = first_of_its_kind(table)
     groups: dict[tuple[str, str], list[int]] = {}
     labels = zip(*(table[name].to_pylist() for name in ("term", "scale", "basis")), strict=True)
     for row, ((term, scale, basis), missing) in enumerate(zip(labels, np.isnan(numbers["estimate"]), strict=True)):

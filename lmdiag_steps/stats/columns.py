@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from functools import cached_property, partial
 from math import copysign, inf, sqrt
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +11,7 @@ from lmdiag_steps.stats.blocks import Floats, Ints, row_blocks
 
 _SKEWED = 1.0
 _FAR = 2.0  # standard deviations
+_TIED = 1e-10  # standard deviations; equal fitted values differ by a rounding error that follows their residuals
 _ENOUGH_ROWS = 200_000  # to follow a trend along a predictor
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -27,11 +27,16 @@ def standardized(values: Floats, out: Floats | None = None) -> tuple[Floats, flo
     return centred, mean / spread
 
 
-class Near(NamedTuple):
-    values: Floats
-    squares: Floats
-    variation: float
-    """The sum of squares about the mean."""
+class Near:
+    """A predictor with its far values drawn in."""
+
+    def __init__(self, values: Floats) -> None:
+        self.values = values
+        self.variation = float(values.dot(values)) - float(values.sum()) ** 2 / len(values)
+
+    @cached_property
+    def squares(self) -> Floats:
+        return np.square(self.values)
 
 
 class Predictor:
@@ -74,13 +79,11 @@ class Predictor:
 
     @cached_property
     def near(self) -> Near:
-        """The values with the far ones drawn in, which may reverse their order."""
-        if self.is_skewed:
-            logs = self._logarithm(np.empty(len(self.values)))
-            near = standardized(logs, logs)[0].clip(-_FAR, _FAR, out=logs)
-        else:
-            near = self.values.clip(-_FAR, _FAR)
-        return Near(near, near * near, float(near.dot(near)) - float(near.sum()) ** 2 / len(near))
+        """A skewed variable may come out in reverse order."""
+        if not self.is_skewed:
+            return Near(self.values.clip(-_FAR, _FAR))
+        logs = self._logarithm(np.empty(len(self.values)))
+        return Near(standardized(logs, logs)[0].clip(-_FAR, _FAR, out=logs))
 
     @cached_property
     def distance(self) -> "Predictor":
@@ -94,8 +97,8 @@ class Predictor:
         """The rows in the bottom fifth and in the top fifth, with their ties."""
         fifth = (len(self.values) - 1) // 5
         low, high = np.sort(self.values)[[fifth, -1 - fifth]]
-        bottom, top = self.values <= low, self.values >= high
-        if low == high:
+        bottom, top = self.values <= low + _TIED, self.values >= high - _TIED
+        if high - low <= _TIED:
             # One value fills the middle, so set it against the larger of the sides.
             bottom, top = (bottom, ~bottom) if bottom.sum() < top.sum() else (~top, top)
         return bottom.nonzero()[0], top.nonzero()[0]
@@ -110,10 +113,10 @@ class Predictor:
             order = np.argsort(self.values)
         n, count, ordered = len(order), min(max(len(order) // 40, 3), 12), self.values[order]
         cuts = ordered[np.arange(count) * n // count]
-        starts = np.searchsorted(ordered, cuts)
+        starts = np.searchsorted(ordered, cuts - _TIED)
         if len(set(starts.tolist())) < count:
             # A value that fills a slice gets one to itself.
-            starts = np.union1d(starts, np.searchsorted(ordered, cuts[1:][np.diff(cuts) == 0], "right"))
+            starts = np.union1d(starts, np.searchsorted(ordered, cuts[1:][np.diff(cuts) <= _TIED] + _TIED, "right"))
             starts = starts[starts < n]
         return order, starts, np.add.reduceat(ordered, starts) / np.diff(starts, append=n)
 
@@ -129,8 +132,8 @@ def equal_rows(columns: Iterable[Floats], n: int) -> Ints | None:
     changes = _changes(keys[order])
     if changes.all():
         return None
-    groups = keys.view(np.intp)
-    groups[order[0]], groups[order[1:]] = 0, changes.cumsum()
+    groups, ranks = keys.view(np.intp), changes.astype(np.intp)
+    groups[order[0]], groups[order[1:]] = 0, ranks.cumsum(out=ranks)
     return groups
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lmdiag_steps.stats.blocks import Floats, Ints
-from lmdiag_steps.stats.columns import Predictor
+from lmdiag_steps.stats.columns import Near, Predictor
 
 _CAP = 3.2  # mean absolute residuals; 2.55 standard deviations of a normal
 
@@ -36,13 +36,12 @@ class Sizes:
     """Of the weights."""
     least_weight: float
 
-    def trend(self, predictor: Predictor, floor: float = 0.0) -> float:
+    def trend(self, near: Near, floor: float = 0.0) -> float:
         """A statistic that is chi-squared on 1 df if the spread is even. One below `floor` may be given as 0."""
-        near, squares, variation = predictor.near
-        square = float(near.dot(self.scores)) ** 2
-        if square < floor * variation * self.least_weight:
+        square = float(near.values.dot(self.scores)) ** 2
+        if square < floor * near.variation * self.least_weight:
             return 0.0
-        length = float(squares.dot(self.weights)) - float(near.dot(self.weights)) ** 2 / self.total
+        length = float(near.squares.dot(self.weights)) - float(near.values.dot(self.weights)) ** 2 / self.total
         return square / (length if length > 1e-8 else inf)
 
     def between(self, groups: Ints) -> tuple[float, int]:
@@ -90,7 +89,12 @@ class Sizes:
         outer, other = [0, -1], [inner, -1 - inner]
         slopes = np.maximum(spreads[outer] - spreads[other], 0) / (knots[outer] - knots[other])
         low, high = spreads[outer] + slopes * (ends - knots[outer])
-        return np.interp(index, [ends[0], *knots, ends[1]], [low, *spreads, high])
+        corners = np.concatenate([ends[:1], knots, ends[1:]]), np.concatenate([[low], spreads, [high]])
+        if len(order) < len(index):
+            return np.interp(index, *corners)
+        spread = np.empty(len(index))
+        spread[order] = np.interp(index[order], *corners)  # several times quicker in ascending order
+        return spread
 
 
 def residual_sizes(residuals: Floats, one_minus_hat: Floats) -> Sizes | None:

@@ -9,7 +9,7 @@ import pyarrow as pa
 from lmdiag_steps.data.arrow import to_arrow
 from lmdiag_steps.grid import notes
 from lmdiag_steps.grid.choices import Choice, choices
-from lmdiag_steps.grid.summary import Curve, Shares, Shift, curves
+from lmdiag_steps.grid.summary import Curve, Shares, Shift, curves, first_of_its_kind
 from lmdiag_steps.results.tables import read_table
 from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.inputs import GridInputs
@@ -26,8 +26,9 @@ def run(inputs: GridInputs, out: Output) -> None:
     table = pa.concat_tables(read_table(folder / "specifications.parquet") for folder in inputs.batches)
     out.table("specifications", table.combine_chunks())
 
+    is_first = first_of_its_kind(table)
     # A list has one axis, its names, and that is no choice to weigh against others.
-    found = [(curve, [] if inputs.grid.specifications else curve.shifts(axes)) for curve in curves(table)]
+    found = [(curve, [] if inputs.grid.specifications else curve.shifts(axes)) for curve in curves(table, is_first)]
     about: dict[str, Any] = {"term": str, "scale": str}
     shares = [
         (curve.term, curve.scale, among, int(curve.number[curve.reference]) + 1, *curve.shares(alpha, among == "sound"))
@@ -44,7 +45,7 @@ def run(inputs: GridInputs, out: Output) -> None:
         message = f"{len(found) - len(shown):,} more coefficients or scales are in summary.parquet."
         said.append(notes.Note("estimate", None, message))
     declared_n = Context(inputs.model).read("base/fit/summary", ["n"])["n"][0].as_py()
-    said += notes.about_grid(table, inputs.grid.rows, declared_n, alpha)
+    said += notes.about_grid(table, is_first, inputs.grid.rows, declared_n, alpha)
     out.table("notes", _columns(get_type_hints(notes.Note), said))
     if spec.figures != "none":
         _draw(out, [(curve, shifts) for curve, shifts in shown if curve.is_first.sum() > 1], axes, alpha)

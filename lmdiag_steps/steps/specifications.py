@@ -49,10 +49,10 @@ class _Model:
         self.column: Callable[[int], Floats] = selection.column
         self.matrix: Callable[[], Floats] = selection.matrix
         self.fit: Callable[[], LinearFit] = lambda: fit_design(design, selection.matrix(), design.weights)
-        self.column_forms: dict[Hashable, Any] | None = None
+        self.shared_forms: dict[Hashable, Any] | None = None
 
     def draw_on(self, bank: ColumnBank, columns: list[int], forms: dict[Hashable, Any]) -> None:
-        self.column_forms = forms if bank.x.size <= _MOST_VALUES_WITH_FORMS else None
+        self.shared_forms = forms if bank.x.size <= _MOST_VALUES_WITH_FORMS else None
         self.column = lambda position: bank.x[:, columns[position]]
         self.matrix = lambda: np.asfortranarray(bank.x[:, columns])
         self.fit = partial(bank.fit, columns, self.design.has_intercept)
@@ -144,7 +144,7 @@ class _Batch:
             focus=focus,
             order=design.order,
             clusters=design.clusters,
-            column_forms={} if model.column_forms is None else model.column_forms,
+            shared_forms=model.shared_forms,
         )
 
     def _refuse(self, member: Member, chosen: Sequence[Specification], mistake: Mistake) -> None:

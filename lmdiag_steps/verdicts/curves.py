@@ -17,8 +17,8 @@ from lmdiag_steps.stats.spread import residual_sizes
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.verdicts.grading import level
 from lmdiag_steps.verdicts.gross import judged_fit
-from lmdiag_steps.verdicts.predictors import Axis, batches, dependence, numeric_axes, once_if_small, predictor
-from lmdiag_steps.verdicts.subject import Subject, once
+from lmdiag_steps.verdicts.predictors import Axis, batches, dependence, numeric_axes, predictor
+from lmdiag_steps.verdicts.subject import Subject, forget, once
 
 LACK_OF_FIT_SHARE = 0.08
 _TERMS, _FITTED = 0.7, 0.22  # shares of the level
@@ -60,6 +60,7 @@ def _bank_correlations(subject: Subject, fit: BankFit, axes: Sequence[Axis]) -> 
     return partial_correlations(fit.condensed, np.concatenate(shapes))
 
 
+@once
 def _correlations(subject: Subject) -> Floats:
     """Of each bend with the response, given the design: a row for each shape, a column for each numeric axis."""
     if (fit := judged_fit(subject)) not in _CORRELATIONS:
@@ -120,12 +121,19 @@ def straightened(subject: Subject, fit: LinearFit) -> Bent | None:
     return bend(fit, _bends(subject, axis)[curve.alarming_bend])
 
 
-@once_if_small
 def errors(subject: Subject) -> tuple[Floats, Floats]:
     """The standardized residuals that spread and tails are judged on, and one less their leverages.
 
     A curve left in them would fake both an uneven spread and skew.
     """
+    found = _errors(subject)
+    if subject.is_long:
+        forget(subject, _errors)
+    return found
+
+
+@once
+def _errors(subject: Subject) -> tuple[Floats, Floats]:
     fit = judged_fit(subject)
     bent = straightened(subject, fit)
     if bent is None:
@@ -149,7 +157,7 @@ def _robust_p(subject: Subject, axis: Axis, shape: int, plain_t: float) -> float
 def _funnel_factor(subject: Subject, axis: Axis, bent: Bent) -> float:
     """HC3 cannot see the noise in a few far rows that happen to agree, so also follow the spread out to them."""
     sizes = residual_sizes(bent.standardized(), bent.one_minus_hat())
-    if not sizes or sizes.trend(predictor(subject, axis)) <= _CLEAR_FUNNEL:
+    if not sizes or sizes.trend(predictor(subject, axis).near) <= _CLEAR_FUNNEL:
         return 1.0
     variances = sizes.along(predictor(subject, axis)) ** 2
     return max(float((bent.direction**2).dot(variances) * sizes.total / sizes.weights.dot(variances)), 1)

@@ -57,8 +57,11 @@ class Extremes(NamedTuple):
 @once
 def extremes(subject: Subject) -> Extremes:
     """The largest of each, or bounds on them that spare most fits the deletion measures."""
-    fit = subject.fit
-    square, cooks_d = (float(np.fmax.reduce(values)) for values in (fit.standardized**2, cooks_distance(fit)))
+    return _extremes(subject.fit)
+
+
+def _extremes(fit: LinearFit) -> Extremes:
+    square, cooks_d = float(np.fmax.reduce(fit.standardized**2)), float(np.fmax.reduce(cooks_distance(fit)))
     df = fit.df_residual
     growth = (df - 1) / (df - square) * (1 + 1e-6) if square < df / 2 else inf
     return Extremes(square, cooks_d, sqrt(square * growth), sqrt(cooks_d * fit.k * growth))
@@ -83,7 +86,8 @@ def _beyond(fit: LinearFit, bar: float) -> Ints:
     if len(rows) >= most or most < 2:
         return rows
     squares = np.fmax(fit.standardized**2, 0)
-    top = np.argsort(-squares)[:most]
+    top = (squares >= np.partition(squares, -most)[-most]).nonzero()[0]
+    top = top[np.argsort(-squares[top], kind="stable")[:most]]
     # Plain residuals, since the standardized ones of a pair would count their common error twice.
     removed = np.cumsum((fit.whitened_residuals[top] / fit.sigma) ** 2)
     others = (fit.df_residual - removed) / (fit.df_residual - np.arange(1, most + 1))
@@ -91,6 +95,9 @@ def _beyond(fit: LinearFit, bar: float) -> Ints:
 
 
 def _gross_rows(subject: Subject, fit: LinearFit) -> Ints:
+    most = extremes(subject) if fit is subject.fit else _extremes(fit)
+    if most.dffits_bound < 1 and most.studentized_bound**2 < _ABLE_TO_FAKE * fit.df_residual:
+        return np.empty(0, np.intp)
     gross = pulling_rows(fit, 1)
     if len(gross):
         gross = gross[pull_evidence(subject, fit, gross, np.abs(fit.studentized[gross])) < 1]
@@ -99,21 +106,29 @@ def _gross_rows(subject: Subject, fit: LinearFit) -> Ints:
     return gross
 
 
-@once
 def judged_fit(subject: Subject) -> LinearFit:
-    """The subject's own fit, unless it has gross outliers. A second round finds those that the first ones hid."""
-    fit, rows, most = subject.fit, np.empty(0, np.intp), extremes(subject)
-    if most.dffits_bound < 1 and most.studentized_bound**2 < _ABLE_TO_FAKE * fit.df_residual:
-        return fit
+    """The subject's own fit, unless it has gross outliers."""
+    return _lean(subject, _without_gross_rows(subject))
+
+
+def _lean(subject: Subject, fit: LinearFit) -> LinearFit:
+    """A copy has none of the vectors that the original has worked out, and takes its own with it when it goes."""
+    return replace(fit) if fit is not subject.fit and subject.is_long else fit
+
+
+@once
+def _without_gross_rows(subject: Subject) -> LinearFit:
+    """A second round finds the outliers that the first ones hid."""
+    fit, rows = subject.fit, np.empty(0, np.intp)
     for _ in range(_ROUNDS):
         if why_unreadable(fit) or not len(found := _gross_rows(subject, fit)):
             break
         rows, before = np.union1d(rows, found), fit.sigma
+        del fit
         fit = set_aside(subject.fit, rows)
         if fit.sigma > 0.8 * before:
             break
-    # A copy has none of the vectors that only this search needed.
-    return fit if fit is subject.fit else replace(fit)
+    return _lean(subject, fit)
 
 
 def rows_set_aside(subject: Subject) -> Ints:

@@ -17,11 +17,9 @@ _NO_TEST = "The fitted values, or the residuals' sizes, do not vary."
 def checks(subject: Subject) -> list[Check]:
     if (verdict := unjudged(subject, "")) and verdict.status == "not_computable":
         return [not_computable(name, verdict.message) for name in _TESTS]
+    outcomes = {name: test(subject.fit) for name, test in _TESTS.items()}
     verdicts = [verdict] * len(_TESTS) if verdict else [_first(subject), *_others(subject)]
-    return [
-        reported(verdict, name, test(subject.fit), _NO_TEST)
-        for verdict, (name, test) in zip(verdicts, _TESTS.items(), strict=True)
-    ]
+    return [reported(verdict, name, outcomes[name], _NO_TEST) for verdict, name in zip(verdicts, _TESTS, strict=True)]
 
 
 def alarms(subject: Subject) -> list[Check]:

@@ -1,17 +1,16 @@
 """The directions in which the residuals are searched for a pattern."""
 
-from collections.abc import Callable, Hashable, Sequence
-from typing import NamedTuple
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lmdiag_steps.stats.blocks import Floats, Ints
-from lmdiag_steps.stats.column_bank import BankFit
 from lmdiag_steps.stats.columns import Predictor, equal_rows
 from lmdiag_steps.stats.independence import Series, series, variance_factor
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.verdicts.gross import judged_fit
-from lmdiag_steps.verdicts.subject import Result, Subject, once
+from lmdiag_steps.verdicts.subject import Subject, once
 
 _BATCH_VALUES = 1 << 18
 
@@ -49,16 +48,6 @@ def batches(subject: Subject, chosen: Sequence[Axis]) -> list[Sequence[Axis]]:
     return [chosen[start : start + step] for start in range(0, len(chosen), step)]
 
 
-def _is_small(subject: Subject) -> bool:
-    return len(axes(subject)) * subject.fit.n <= _BATCH_VALUES
-
-
-def once_if_small(compute: Callable[[Subject], Result]) -> Callable[[Subject], Result]:
-    """`once` for vectors, which large data has no room to keep."""
-    kept = once(compute)
-    return lambda subject: kept(subject) if _is_small(subject) else compute(subject)
-
-
 def _made(subject: Subject, axis: Axis) -> Predictor:
     fit = judged_fit(subject)
     if axis.term is None:
@@ -67,10 +56,15 @@ def _made(subject: Subject, axis: Axis) -> Predictor:
 
 
 @once
+def _forms(subject: Subject) -> dict[Hashable, Any]:
+    return {} if subject.shared_forms is None else subject.shared_forms
+
+
+@once
 def _kept(subject: Subject) -> dict[int, Predictor]:
-    if not _is_small(subject):
+    if subject.shared_forms is None and len(axes(subject)) * subject.fit.n > _BATCH_VALUES:
         return {}
-    kept, shared, names = {FITTED.column: _made(subject, FITTED)}, subject.column_forms, subject.names
+    kept, shared, names = {FITTED.column: _made(subject, FITTED)}, _forms(subject), subject.names
     for axis in axes(subject):
         if axis.term:
             if (key := (axis.term.name, names[axis.column], subject.fit.has_intercept)) not in shared:
@@ -86,21 +80,21 @@ def predictor(subject: Subject, axis: Axis) -> Predictor:
 
 def could_repeat(subject: Subject) -> bool:
     """False if two numeric terms tell all rows apart, which fits that share their columns need find out only once."""
-    pair = [axis.column for axis in numeric_axes(subject)[1:3]]
-    if not isinstance(subject.fit, BankFit) or len(pair) < 2:
+    pair = numeric_axes(subject)[1:3]
+    if subject.shared_forms is None or len(pair) < 2:
         return True
-    if (key := frozenset(subject.fit.columns[column] for column in pair)) not in subject.column_forms:
-        subject.column_forms[key] = equal_rows(map(subject.column, pair), subject.fit.n) is not None
-    return subject.column_forms[key]
+    if (key := frozenset(term.name for term, _ in pair if term)) not in _forms(subject):
+        _forms(subject)[key] = equal_rows((subject.column(column) for _, column in pair), subject.fit.n) is not None
+    return _forms(subject)[key]
 
 
 def levels(subject: Subject, term: Term) -> Ints | None:
     """Each row's level of a factor, in as few bytes as it takes; None if no level repeats."""
     key: Hashable = term.name, *subject.names[term.columns[0] : term.columns[-1] + 1]
-    if key not in subject.column_forms:
+    if key not in _forms(subject):
         groups = equal_rows(map(subject.column, term.columns), subject.fit.n)
-        subject.column_forms[key] = None if groups is None else groups.astype(np.min_scalar_type(len(term.columns)))
-    return subject.column_forms[key]
+        _forms(subject)[key] = None if groups is None else groups.astype(np.min_scalar_type(len(term.columns)))
+    return _forms(subject)[key]
 
 
 @once

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import wraps
+from inspect import unwrap
 from typing import Any, TypeVar
 
 from lmdiag_steps.stats.blocks import Floats, Ints
@@ -11,6 +12,7 @@ from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.study.model import ModelSpec
 
 Result = TypeVar("Result")
+_LONG = 100_000  # rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +31,14 @@ class Subject:
     """The fit's rows sorted by `order_by`, ties in file order."""
     clusters: Ints | None = None
     """Each row's cluster, numbered from 0 without gaps."""
-    column_forms: dict[Hashable, Any] = field(default_factory=dict, repr=False)
-    """What has been worked out from the columns alone, by their names. Fits to the same rows may share it."""
+    shared_forms: dict[Hashable, Any] | None = field(default=None, repr=False)
+    """Where fits to the same rows keep what they work out from the columns alone."""
     _results: dict[Callable[..., Any], Any] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def is_long(self) -> bool:
+        """Whether vectors take so much room that they are better made again than kept."""
+        return self.fit.n > _LONG
 
 
 def once(compute: Callable[[Subject], Result]) -> Callable[[Subject], Result]:
@@ -44,3 +51,8 @@ def once(compute: Callable[[Subject], Result]) -> Callable[[Subject], Result]:
         return subject._results[compute]
 
     return remembered
+
+
+def forget(subject: Subject, remembered: Callable[[Subject], Any]) -> None:
+    """Free the result of a `once` function. It is worked out again if it is needed."""
+    subject._results.pop(unwrap(remembered), None)

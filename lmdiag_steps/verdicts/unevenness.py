@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from scipy.special import chdtrc, chdtri
 
-from lmdiag_steps.stats.blocks import Floats
+from lmdiag_steps.stats.blocks import Floats, Ints
 from lmdiag_steps.stats.columns import Predictor
 from lmdiag_steps.stats.spread import Contrast, Sizes, residual_sizes
 from lmdiag_steps.stats.terms import Term
@@ -26,7 +26,7 @@ from lmdiag_steps.verdicts.predictors import (
     numeric_axes,
     predictor,
 )
-from lmdiag_steps.verdicts.subject import Subject, once
+from lmdiag_steps.verdicts.subject import Subject, forget, once
 
 _TERMS_SHARE, _FITTED_SHARE, _BOWL_SHARE = 0.72, 0.2, 0.08  # shares of the level
 _KEPT = 3
@@ -77,8 +77,8 @@ def _critical(chance: float) -> float:
 
 
 def _trend(subject: Subject, sizes: Sizes, along: Predictor, floor: float = 0.0) -> float:
-    statistic, values = sizes.trend(along, floor), along.values
-    del along
+    statistic, values = sizes.trend(along.near, floor), along.values
+    del along  # and its other forms
     return statistic and statistic / dependence(subject, values, sizes.scores)
 
 
@@ -118,7 +118,7 @@ def _distance(subject: Subject, axis: Axis) -> Predictor:
 def _most_bowed(subject: Subject, sizes: Sizes, batch: Sequence[Axis]) -> Axis:
     best, largest = batch[0], 0.0
     for axis in batch:
-        statistic = sizes.trend(_distance(subject, axis), largest)
+        statistic = sizes.trend(_distance(subject, axis).near, largest)
         if statistic > largest:
             # A term that ties with the fitted values is the more useful to name.
             best, largest = axis, statistic if axis.term else statistic * (1 - ROUNDING)
@@ -139,6 +139,10 @@ def bowl(subject: Subject) -> Direction | None:
     return min(found, key=_EVIDENCE)
 
 
+def _by_level(subject: Subject, groups: Ints) -> Predictor:
+    return Predictor(_sizes(subject).by_group(groups))
+
+
 def _between_levels(subject: Subject, sizes: Sizes, term: Term, budget: float) -> Direction | None:
     groups = levels(subject, term)
     if groups is None:
@@ -147,9 +151,7 @@ def _between_levels(subject: Subject, sizes: Sizes, term: Term, budget: float) -
     if df < 1:
         return None
 
-    def along(_: Subject) -> Predictor:
-        return Predictor(sizes.by_group(groups))
-
+    along = partial(_by_level, groups=groups)
     statistic /= dependence(subject, along(subject).values, sizes.scores)
     return Direction(term, float(chdtrc(df, statistic)) / budget, along, sqrt(1 - df / max(statistic, df)))
 
@@ -157,6 +159,13 @@ def _between_levels(subject: Subject, sizes: Sizes, term: Term, budget: float) -
 @once
 def local_spread(subject: Subject) -> Floats | None:
     """Each row's spread over the root mean square of all, or None if the spread seems even."""
+    spread = _spread(subject)
+    if subject.is_long:
+        forget(subject, _sizes_if_any)
+    return spread
+
+
+def _spread(subject: Subject) -> Floats | None:
     found = unevenness(subject)
     directions = [direction for direction in (*found.terms[:1], found.fitted, bowl(subject)) if direction]
     best = min(directions, key=_EVIDENCE, default=None)

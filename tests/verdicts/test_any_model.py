@@ -88,5 +88,20 @@ def test_units_weight_scale_row_order_and_batch_size_change_nothing(monkeypatch)
         same(plain, judged(scaled, formula, **settings))
     same(plain, judged({name: values[::-1] for name, values in data.items()}, formula, **settings))
     monkeypatch.setattr(predictors, "_BATCH_VALUES", 1)
+    monkeypatch.setattr("lmdiag_steps.verdicts.subject._LONG", 1)
     monkeypatch.setattr("lmdiag_steps.stats.blocks._BLOCK_VALUES", 1)
     same(plain, judged(data, formula, **settings))
+
+
+@pytest.mark.parametrize("formula", ["y ~ factor(a) + factor(b)", "y ~ x"])
+def test_rounding_decides_no_tie(formula):
+    """Equal fitted values differ by rounding, and so do a lone term and the fitted values."""
+    for seed in range(15):
+        rng = np.random.default_rng(seed)
+        (a, b), x = rng.integers(2, size=(2, 120)), rng.normal(size=120)
+        data = {"y": a + 0.7 * b + x + rng.normal(size=120) * np.exp(0.3 * (a + b + x)), "a": a, "b": b, "x": x}
+        order = rng.permutation(120)
+        plain = judged(data, formula, order_by="x")
+        shuffled = judged({name: data[name][order] for name in data}, formula, order_by="x")
+        same(plain, shuffled)
+        assert [check.suspect for check in plain.values()] == [check.suspect for check in shuffled.values()]
