@@ -1,5 +1,6 @@
 """Commands that start, check and run studies."""
 
+import argparse
 import sys
 from pathlib import Path
 from typing import Any
@@ -57,13 +58,10 @@ def run(study: Path, flags: tuple[str, ...]) -> None:
     from snakemake.cli import main as snakemake
 
     # Not --configfile: Snakemake would read the file first, and report a typing mistake without its line.
-    arguments = list(flags)
-    if not {"--config", "-C"} & set(flags):
-        arguments.append("--config")
-    arguments.insert(
-        next(i for i, flag in enumerate(arguments) if flag in ("--config", "-C")) + 1, f"study={study.absolute()}"
-    )
-    snakemake([*arguments, "--snakefile", SNAKEFILE])
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--config", "-C", nargs="*", action="extend", default=[])
+    given, others = parser.parse_known_args(flags)
+    snakemake([*others, "--snakefile", SNAKEFILE, "--config", f"study={study.absolute()}", *given.config])
 
 
 @click.command()

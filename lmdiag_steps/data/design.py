@@ -108,6 +108,12 @@ class Design:
         raise_all(mistakes)
         return tuple(dict.fromkeys(found))
 
+    def require_errors_of(self, spec: ModelSpec) -> None:
+        """Raises if these rows cannot give the standard errors that `inference` names."""
+        if spec.inference == "cluster" and self.clusters is not None and not self.clusters.any():
+            cause = f"Every row used has the same {spec.cluster}, and cluster-robust errors need several clusters."
+            raise Mistake(cause, ("cluster",))
+
     def matrix_at(self, values: Mapping[str, Column]) -> tuple[Floats, Floats | None]:
         """The design's rows and the offset at new values of the predictors' source columns, as predict() forms them.
 
@@ -173,7 +179,9 @@ class Design:
             or [term for term in self.terms if column in term.sources]
         )
         if not found:
-            raise Mistake(f"The formula has no term '{name}'.{suggestion(name, (term.name for term in self.terms))}")
+            is_list = "," in name and "(" not in name
+            hint = f" For several, write [{name}]." if is_list else suggestion(name, (term.name for term in self.terms))
+            raise Mistake(f"The formula has no term '{name}'.{hint}")
         return found
 
 

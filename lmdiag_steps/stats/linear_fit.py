@@ -152,29 +152,6 @@ class LinearFit:
         with np.errstate(divide="ignore"):
             return self.standardized * self.sigma / self.sigma_without
 
-    def refit(self, rows: Ints | None = None, weights: Floats | None = None) -> "LinearFit":
-        """The same model on some of its rows, or with new weights (one for each present row)."""
-        take: Ints | slice = slice(None) if rows is None else rows
-        x = np.empty((self.n if rows is None else len(rows), self.k), order="F")
-        for block in row_blocks(*x.shape):
-            source = block if rows is None else rows[block]
-            x[block] = self.q[source] @ self.r
-            if self.root_weights is not None:
-                x[block] /= self.root_weights[source, None]
-        # A dummy whose rows were all left out comes back as rounding error, which must count as aliased.
-        scale = np.hypot.reduce(self.r, axis=0) / (1 if self.root_weights is None else self.root_weights.max())
-        x[:, np.maximum(x.max(axis=0, initial=0), -x.min(axis=0, initial=0)) < 1e-12 * scale] = 0
-        weights = self.weights if weights is None else weights
-        fit = fit_linear(
-            x,
-            self.y[take],
-            None if weights is None else weights[take],
-            None if self.offset is None else self.offset[take],
-            self.has_intercept,
-        )
-        object.__setattr__(fit, "kept", self.kept[fit.kept])
-        return fit
-
 
 def fit_linear(
     x: Floats,

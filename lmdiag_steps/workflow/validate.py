@@ -27,6 +27,8 @@ def _check_model(study: Study, model: str, dataset: Dataset) -> None:
     spec = study.models[model]
     design = build_design(dataset, spec)
     found: list[Mistake] = []
+    with collecting(found):
+        design.require_errors_of(spec)
     named_terms = {
         "focus": spec.focus,
         "benchmark": [spec.benchmark] if spec.benchmark else None,

@@ -38,8 +38,9 @@ def test_init_overwrites_nothing(project):
     assert project.study.read_text() == "mine"
 
 
-def test_run_passes_flags_to_snakemake(project):
-    project.write(STUDY).lmdiag("run", "study.yaml", "--directory", "else where", "--config", "name=renamed")
+@pytest.mark.parametrize("config", [("--config=name=renamed",), ("-C", "name=renamed", "--config", "figures=none")])
+def test_run_passes_flags_to_snakemake(project, config):
+    project.write(STUDY).lmdiag("run", "study.yaml", "--directory", "else where", *config)
     assert (project.folder / "else where/results/renamed/report.html").is_file()
     assert not (project.folder / "results").exists()
 
@@ -74,11 +75,14 @@ models:
   c: {formula: Ozone ~ Wind, weights: -Temp}
   d: {formula: Ozone ~ Wind, subset: Month > 12}
   e: {formula: Ozone ~ Wind, focus: Wnd}
-  f: {formula: Ozone ~ Wind}
+  f: {formula: Ozone ~ Wind, subset: Month == 5, cluster: Month, inference: cluster}
+  g: {formula: Ozone ~ Wind + Temp, focus: "Wind, Temp"}
+  h: {formula: Ozone ~ Wind}
 """
     )
     lines = project.lmdiag("validate", "study.yaml", code=1).splitlines()
-    assert sorted({int(line.split(":")[1]) for line in lines}) == [1, 4, 5, 6, 7, 8]
+    assert sorted({int(line.split(":")[1]) for line in lines}) == [1, 4, 5, 6, 7, 8, 9, 10]
+    assert any("[Wind, Temp]" in line for line in lines)
     assert [path.name for path in project.folder.iterdir()] == ["study.yaml"]
     assert "no mistakes" in project.write(STUDY).lmdiag("validate", "study.yaml")
 

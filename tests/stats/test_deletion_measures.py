@@ -43,7 +43,6 @@ def test_closed_forms_equal_refits_without_each_row(seed, weighted):
         np.testing.assert_allclose(
             influence.dfbetas(fit)[i], (b - b_i) / np.sqrt(variance_i * np.diag(unscaled)), rtol=1e-7
         )
-        np.testing.assert_allclose(fit.refit(np.flatnonzero(others)).coefficients, b_i, rtol=1e-9)
     assert summarize(fit).loo_rmse == pytest.approx(np.sqrt(np.average(np.square(misses), weights=w)))
 
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from lmdiag_steps.data.arrow import to_floats
-from lmdiag_steps.errors import Mistake
 from lmdiag_steps.report.cells import counted, listed, number
 from lmdiag_steps.report.verdict import MOST_INFLUENTIAL
 from lmdiag_steps.stats import inference, sandwich
@@ -50,11 +49,7 @@ class Scenario(NamedTuple):
 
 def write(context: Context, out: Output) -> list[Note]:
     subject = context.subject
-    if context.spec.inference == "cluster" and subject.clusters is not None and not subject.clusters.any():
-        raise Mistake(
-            f"Every row used has the same {context.spec.cluster}, and cluster-robust errors need several clusters.",
-            ("cluster",),
-        )
+    context.design.require_errors_of(context.spec)
     scenarios = list(_scenarios(context))
     names = subject.names
     table = {
