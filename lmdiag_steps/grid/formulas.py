@@ -30,6 +30,7 @@ class Formulas:
         self.start = lru_cache(None)(self._start)
         self._piece = lru_cache(4096)(self._reformed)
         self._formula = lru_cache(4096)(self._assembled)
+        self._added = lru_cache(4096)(self._as_addend)
         self._separable = lru_cache(4096)(self._standing_alone)
 
     def recipe(self, one: Specification, costly: frozenset[str]) -> Recipe:
@@ -40,7 +41,7 @@ class Formulas:
             return Recipe(formula.text, formula, frozenset())
         wider = self._formula(*stem, tuple(t for t in self._optional if t in separable or t in one.covariates))
         left_out = frozenset().union(*(labels for term, labels in separable.items() if term not in one.covariates))
-        added = (_addend_text(self.terms(term, one.forms).text) for term in one.covariates)
+        added = [self._added(term, one.forms) for term in one.covariates]
         return Recipe(" + ".join([self._formula(*stem, ()).text, *added]), wider, left_out)
 
     def terms(self, text: str, forms: Forms = ()) -> Formula:
@@ -56,6 +57,9 @@ class Formulas:
             + len(specification.covariates)
             + sum(self.label(old) != self.label(new) for old, new in specification.forms)
         )
+
+    def _as_addend(self, term: str, forms: Forms) -> str:
+        return deparse(_addend(self.terms(term, forms).right))
 
     def _label(self, text: str) -> str:
         """As R prints it, and with backticks around a column's name that needs them."""
@@ -104,11 +108,6 @@ class Formulas:
 def variables_of(formula: Formula) -> dict[str, None]:
     """The labels of the variables in its terms, in order."""
     return dict.fromkeys(label for term in formula.expansion.terms for label in term)
-
-
-@lru_cache(4096)
-def _addend_text(one_sided: str) -> str:
-    return deparse(_addend(parse_formula(one_sided).right))
 
 
 def _addend(node: Node) -> Node:

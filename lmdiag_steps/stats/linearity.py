@@ -31,7 +31,8 @@ def partial_correlations(fit: LinearFit, variables: Floats) -> Floats:
     """The correlation of each row of `variables` with the response, given the design. NaN where it is aliased."""
     whitened = fit.whiten(variables.T)
     lengths, products = np.vecdot(whitened.T, whitened.T), fit.whitened_residuals.dot(whitened)
-    rest = lengths - fit.explained(whitened)
+    # A matrix product first copies Q, which two variables do not repay.
+    rest = lengths - (fit.explained(whitened) if len(variables) > 2 else list(map(fit.explained, whitened.T)))
     del whitened
     for j in (rest <= 1e-4 * lengths).nonzero()[0].tolist():  # the subtraction has cancelled
         direction = added_direction(fit, variables[j])
