@@ -80,6 +80,7 @@ def _kept(shares: Shares, alpha: float) -> str:
     words = _share(shares.same_sign, shares.specifications)
     if shares.tested:
         words += f", and it is significant at {alpha:g} with that sign in {_share(shares.significant, shares.tested)}"
+        words += " whose p-values count" * (shares.tested < shares.specifications)
     if shares.significant_opposite:
         words += f", and with the opposite sign in {shares.significant_opposite:,}"
     return words + "."

@@ -1,5 +1,6 @@
 """How evidence and effect size make a status, and the phrases that checks have in common."""
 
+import re
 from dataclasses import replace
 
 from lmdiag_steps.stats.linear_fit import LinearFit
@@ -18,6 +19,7 @@ SHARES = {
     "influence": 0.04,
     "vif": 0.001,
 }
+_CHANCE = "The plain test's p-value does not hold up once the many checks and the other faults are allowed for."
 _SURE = 0.1  # a failure needs ten times the evidence of a warning
 
 
@@ -51,6 +53,12 @@ def reported(verdict: Check, check: str, outcome: Outcome | None, reason: str) -
     """A verdict under a test's name, with that test's plain statistic; or else the `reason` why it has none."""
     if outcome is None:
         return not_computable(check, reason, verdict.term)
+    if (
+        verdict.status == "pass"
+        and outcome.p_value < 0.05
+        and re.search("no sign of|was not detected", verdict.message)
+    ):
+        verdict = replace(verdict, message=f"{verdict.message} {_CHANCE}")
     return replace(verdict, check=check, statistic=outcome.statistic, df=outcome.df, p_value=outcome.p_value)
 
 

@@ -16,6 +16,8 @@ from lmdiag_steps.verdicts.subject import Subject
 from lmdiag_steps.verdicts.unevenness import local_spread
 
 _POSITIVE = 0.8  # the share of the level for positive correlation, which makes standard errors too small
+_OVERSHOOTS = 0.8  # the estimate takes one step from zero, which is too long for a strong correlation
+_FEWEST_FOR_HAC = 10
 _FIXED = "The design leaves the correlation of neighbouring residuals no room to vary."
 
 
@@ -50,9 +52,8 @@ def _serial(subject: Subject, budget: float) -> Check:
     evidence = float(ndtr(-abs(z))) / (budget * (_POSITIVE if z > 0 else 1 - _POSITIVE))
     status = grade(evidence, size, limits.correlation, limits.correlation_fail if z > 0 else inf)
     within = "" if subject.clusters is None else f" within each {subject.spec.cluster}"
-    message = (
-        f"Errors that are neighbours in {subject.spec.order_by}{within} have a correlation of {found.estimate:.2f}"
-    )
+    told = f"{found.estimate:.2f}" if found.estimate < _OVERSHOOTS else f"about {_OVERSHOOTS} or more"
+    message = f"Errors that are neighbours in {subject.spec.order_by}{within} have a correlation of {told}"
     if evidence >= 1:
         message = nothing_found(subject, f"a correlation between neighbours in {subject.spec.order_by}{within}")
     elif status == "pass":
@@ -60,6 +61,9 @@ def _serial(subject: Subject, budget: float) -> Check:
     else:
         message += f", so standard errors are likely too {'small' if z > 0 else 'large'}."
     verdict = noting_outliers(subject, Check(name, status, message, effect=size, threshold=limits.correlation))
+    as_if_independent = subject.fit.n * (1 - found.estimate) / (1 + found.estimate)
+    if verdict.is_alarm and subject.spec.inference == "hac" and as_if_independent < _FEWEST_FOR_HAC:
+        return replace(verdict, status="warn", message=f"{verdict.message} Even hac errors need a longer series.")
     return unless_handled(subject, verdict, "hac", "cluster")
 
 

@@ -53,6 +53,27 @@ def test_serial_correlation_is_judged_only_in_a_declared_order():
     assert judged(*GLOBWARM, order_by="year", inference="hac")["durbin_watson"].status == "info"
 
 
+def test_hac_errors_do_not_excuse_a_short_series_that_wanders():
+    x, steps, _ = simulated(40)
+    data = {"x": x, "y": x + steps.cumsum(), "t": np.arange(40)}
+    serial = judged(data, "y ~ x", order_by="t", inference="hac")["durbin_watson"]
+    assert serial.status == "warn"
+    assert "about 0.8 or more" in serial.message
+
+
+def test_a_pass_explains_a_p_value_below_five_percent():
+    passes = [
+        check
+        for seed in range(30)
+        for check in judged(dict(zip("xyz", simulated(100, seed), strict=True)), "y ~ x + z").values()
+    ]
+    small = [
+        check for check in passes if check.check == "curvature" and check.status == "pass" and check.p_value < 0.05
+    ]
+    assert small
+    assert all("does not hold up" in check.message or "too" in check.message for check in small)
+
+
 def test_lags_stay_within_a_cluster():
     x, shock, noise = simulated(400)
     unit, time = np.arange(400) % 20, np.arange(400) // 20
