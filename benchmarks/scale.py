@@ -4,7 +4,6 @@ Usage: python benchmarks/scale.py [--seed N] [CASE ...]
 """
 
 import argparse
-import subprocess
 import sys
 import tempfile
 import time

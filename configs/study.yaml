@@ -28,9 +28,10 @@ models:
   ozone:
     dataset: airquality
     formula: Ozone ~ Solar.R + Wind + Temp
+  # With the advice of its report pasted in.
   ozone_cube_root:
     dataset: airquality
-    formula: I(Ozone^(1/3)) ~ Solar.R + Wind + Temp
+    formula: I(Ozone^(1/3)) ~ Solar.R + Wind + Temp + I(Wind^2)
   # Libya has the most influence. The report refits without it.
   savings:
     dataset: savings
