@@ -12,6 +12,9 @@ from lmdiag_steps.study.gate import Acceptance, Gate
 
 Rows = Sequence[Mapping[str, Any]]
 
+_ONE_VERDICT = (("shapiro_wilk", "anderson_darling"), ("durbin_watson", "breusch_godfrey"))
+"""Checks that always alarm together, so that accepting one alone would change nothing."""
+
 
 @dataclass(frozen=True)
 class GateItem:
@@ -93,7 +96,8 @@ def _is_about(entry: Acceptance, item: GateItem, gate: Gate) -> bool:
     # A wildcard that is meant for checks must not switch off a requirement.
     if item.check in gate.require:
         return _same(entry.check, item.check)
-    return _matches(item.check, entry.check) and (entry.term is None or _same(entry.term, item.term))
+    names = next((pair for pair in _ONE_VERDICT if item.check in pair), (item.check,))
+    return any(_matches(name, entry.check) for name in names) and (entry.term is None or _same(entry.term, item.term))
 
 
 def _why_unused(entry: Acceptance, families: Mapping[str, str | None], checks: Rows, gate: Gate) -> str:

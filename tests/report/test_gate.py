@@ -55,6 +55,20 @@ def test_an_acceptance_takes_what_it_names_and_no_more(entry, accepted):
 
 
 @pytest.mark.parametrize(
+    ("name", "left"),
+    [
+        ("shapiro_wilk", ["durbin_watson", "breusch_godfrey", "white"]),
+        ("anderson_darling", ["durbin_watson", "breusch_godfrey", "white"]),
+        ("durbin_watson", ["shapiro_wilk", "anderson_darling", "white"]),
+    ],
+)
+def test_checks_that_carry_one_verdict_are_accepted_together(name, left):
+    names = ("shapiro_wilk", "anderson_darling", "durbin_watson", "breusch_godfrey", "white")
+    outcome = applied(checks=[check("a", each, "fail") for each in names], accept=[{"check": name, "reason": "known"}])
+    assert [item.check for item in outcome.tripped] == left
+
+
+@pytest.mark.parametrize(
     ("entry", "why"),
     [
         ({"model": "m.y", "check": "reset"}, "No such finding"),
