@@ -1,7 +1,7 @@
 """Applying a dataset's block to the table that a reader found."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 
 from lmdiag_steps.data.arrow import to_arrow
 from lmdiag_steps.data.columns import Column, Dataset, Numbers
@@ -10,6 +10,8 @@ from lmdiag_steps.data.files.request import Request
 from lmdiag_steps.data.files.source import ROW_NAMES, Source, no_rows, tidy_names
 from lmdiag_steps.data.store import LazyDataset
 from lmdiag_steps.errors import Key, Mistake, raise_all, suggestion, under
+from lmdiag_steps.language.nodes import names_in
+from lmdiag_steps.language.syntax import parse_expression
 from lmdiag_steps.study.dataset import DatasetSpec
 
 
@@ -49,13 +51,27 @@ def declare(source: Source, spec: DatasetSpec) -> Dataset:
         if name in spec.factors or name in spec.ordered or name in spec.dates:
             with settling(name):
                 settled[name] = load(name)
-    for name in spec.derive:
+    for name in _deriving_order(spec.derive, names):
         with settling(name):
             settled[name] = _derived(name, so_far(), source, spec)
         if name not in names:
             names.append(name)
     raise_all(found)
     return so_far()
+
+
+def _deriving_order(derive: Mapping[str, str], present: Sequence[str]) -> list[str]:
+    """As written, but a new column is made before one that needs it: many tools sort a YAML file's keys."""
+    needs: dict[str, set[str]] = {name: set() for name in derive}
+    for name, text in derive.items():
+        with suppress(Mistake):  # reported when the column is made
+            needs[name] = {used for used in names_in(parse_expression(text)) if used in derive and used not in present}
+    order = []
+    while needs:
+        ready = (name for name, used in needs.items() if needs.keys().isdisjoint(used))
+        order.append(next(ready, next(iter(needs))))
+        del needs[order[-1]]
+    return order
 
 
 def _derived(name: str, dataset: Dataset, source: Source, spec: DatasetSpec) -> Column:

@@ -122,6 +122,13 @@ def test_derived_columns_build_on_each_other_and_can_be_declared(read, cells):
     assert (dataset.label("big"), dataset.label("y"), dataset.id) == ("Large", "y", "step")
 
 
+def test_a_derived_column_may_stand_above_one_that_it_needs(read, cells):
+    dataset = read(table([1, 2, 3]), derive={"a": "b + c", "b": "10 * c", "c": "x + 1", "x": "-x"})
+    assert cells(dataset, "a", "x") == {"a": [22, 33, 44], "x": [-1, -2, -3]}
+    with pytest.raises(Mistake, match="no column 'b'"):
+        read(table([1, 2, 3]), derive={"a": "b + 1", "b": "a + 1"})
+
+
 def test_all_mistakes_come_at_once(read):
     with pytest.raises(Mistake) as caught:
         read(
