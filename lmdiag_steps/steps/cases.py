@@ -4,12 +4,10 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
-from lmdiag_steps.data.arrow import to_arrow
-from lmdiag_steps.data.columns import Column, Factor
 from lmdiag_steps.steps.context import Context
-from lmdiag_steps.steps.output import Columns, Output, texts
+from lmdiag_steps.steps.output import Columns, Output
+from lmdiag_steps.steps.row_names import levels_at
 
 _BLOCK_VALUES = 1 << 22
 
@@ -28,14 +26,12 @@ def _blocks(context: Context, values: CaseValues, reasons: bool) -> Iterator[Col
     for start in range(0, design.n_rows, step):
         rows = slice(start, min(start + step, design.n_rows))
         used = slice(*np.searchsorted(design.rows, [rows.start, rows.stop]).tolist())
-        block: dict[str, Any] = {"row": np.arange(rows.start + 1, rows.stop + 1)}
-        if context.ids is not None:
-            block["id"] = _cells(context.ids, rows)
+        block = context.row_keys(np.arange(rows.start, rows.stop))
         found = values(used) if callable(values) else {name: array[used] for name, array in values.items()}
         places = design.rows[used] - start
         block |= {name: _spread(array, places, rows.stop - start) for name, array in found.items()}
         if reasons:
-            block["dropped_because"] = _cells(design.dropped_because, rows)
+            block["dropped_because"] = levels_at(design.dropped_because, rows)
         yield block
 
 
@@ -45,10 +41,3 @@ def _spread(values: Any, places: Any, length: int) -> Any:
     spread = np.full(length, np.nan) if values.dtype.kind == "f" else np.ma.masked_all(length, values.dtype)
     spread[places] = values
     return spread
-
-
-def _cells(column: Column, rows: slice) -> pa.Array:
-    if isinstance(column, Factor):
-        present, codes = np.unique(column.codes[rows], return_inverse=True)
-        return texts(column.levels[code] if code >= 0 else None for code in present.tolist()).take(to_arrow(codes))
-    return to_arrow(column.values[rows])

@@ -3,24 +3,25 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
 from pydantic import BaseModel
 
 from lmdiag_steps.data.arrow import to_floats
-from lmdiag_steps.data.columns import Column, Dataset, Factor
+from lmdiag_steps.data.columns import Dataset
 from lmdiag_steps.data.dataset import open_dataset
 from lmdiag_steps.data.design import Design, build_design
 from lmdiag_steps.data.store import MEMO_BYTES
 from lmdiag_steps.errors import under
 from lmdiag_steps.results.tables import read_table
-from lmdiag_steps.stats.blocks import Floats
+from lmdiag_steps.stats.blocks import Floats, Ints
 from lmdiag_steps.stats.decomposition import Solution
 from lmdiag_steps.stats.linear_fit import LinearFit, fit_linear
 from lmdiag_steps.steps import catalog, memo
 from lmdiag_steps.steps.inputs import ModelInputs
+from lmdiag_steps.steps.row_names import RowNames
 from lmdiag_steps.study.model import ModelSpec
 from lmdiag_steps.verdicts.subject import Subject
 
@@ -59,12 +60,12 @@ class Context:
         return memo.remember(self.inputs.design_key, size, lambda: build_design(self.dataset, self.spec), self._in_use)
 
     @cached_property
-    def _names(self) -> "_RowNames":
-        return _RowNames(self.dataset)
+    def _names(self) -> RowNames:
+        return RowNames(self.dataset)
 
-    @property
-    def ids(self) -> Column | None:
-        return self._names.ids
+    def row_keys(self, rows: Ints) -> dict[str, Any]:
+        """The `row` and any `id` of some of the dataset's rows (0-based), as the first columns of a table."""
+        return self._names.keys(rows)
 
     @property
     def fit(self) -> LinearFit:
@@ -122,28 +123,6 @@ class Context:
 
     def row_name(self, row: int) -> str:
         return self._names.of(row)
-
-
-class _RowNames:
-    """Apart from the context, so that a subject does not refer back to it and both are freed when the step ends."""
-
-    def __init__(self, dataset: Dataset) -> None:
-        self._dataset = dataset
-
-    @cached_property
-    def ids(self) -> Column | None:
-        return None if self._dataset.id is None else self._dataset.column(self._dataset.id)
-
-    def of(self, row: int) -> str:
-        """The id of one of the dataset's rows (0-based), or else its number."""
-        ids = self.ids
-        if isinstance(ids, Factor):
-            return ids.levels[ids.codes[row]] if ids.codes[row] >= 0 else f"row {row + 1}"
-        if ids is None or np.isnan(value := ids.values[row]):
-            return str(row + 1) if ids is None else f"row {row + 1}"
-        if ids.is_date:
-            return str(np.datetime64(round(value * 86400), "s")).removesuffix("T00:00:00")
-        return f"{value:.16g}"
 
 
 def response_of(design: Design) -> Floats:

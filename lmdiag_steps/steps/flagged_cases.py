@@ -1,7 +1,6 @@
 """The rows that any measure of influence or leverage flags, as in R's `summary(influence.measures())`."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -46,10 +45,7 @@ def _blocks(context: Context, measures: Mapping[str, Floats]) -> Iterator[Column
             cooks_d > limits.cooks_d,
             remote[cases],
         )
-        block: dict[str, Any] = {"row": rows + 1}
-        if context.ids is not None:
-            block["id"] = cells_at(context.ids, rows)
-        yield block | {
+        yield context.row_keys(rows) | {
             "flagged_by": reasons.take(to_arrow(np.packbits(flags, axis=0, bitorder="little")[0])),
             "hat": fit.hat[cases],
             "cooks_d": cooks_d,

@@ -19,7 +19,7 @@ def run(context: Context, out: Output) -> None:
         "covratio": influence.covratio(fit),
         "sigma_without": fit.sigma_without,
     }
-    flagged = influence_flags(subject)
+    flagged = np.ma.masked_array(influence_flags(subject), np.isnan(measures["cooks_d"]) & (fit.hat < 1))
     kept = [subject.names[column] for column in fit.kept]
     focus = fit.positions(tuple(column for term in subject.focus for column in term.columns))
 
