@@ -24,7 +24,7 @@ def basis(arguments: Arguments) -> Value:
 
 def _polynomial(arguments: Arguments) -> Basis:
     """Orthonormal over the data, by the three-term recurrence (Forsythe, 1957, J. SIAM 5, 74-88)."""
-    if "degree" in arguments.named and not arguments.named["degree"].constant:
+    if not all(value.constant for name, value in arguments.named.items() if name != "x"):
         raise arguments.mistake("poly() takes one variable. For a surface, write poly(x, 2) * poly(z, 2).")
     degree = arguments.count("degree", 1, _MOST_DEGREE)
     if arguments.switch("raw", False):

@@ -38,6 +38,7 @@ from tests.data.tables import factor, simulated, table
         ("c(a)", "write factor(x)"),
         ("poly(x, 2)", "only be a term"),
         ("poly(x, z)", "takes one variable"),
+        ("poly(x, z, degree = 2)", "takes one variable"),
         ("poly(dose, 3)", "less than the 3 distinct values"),
         ("poly(x, 2.5)", "whole number"),
         ("ns(x, knots = 99)", "must lie between"),
