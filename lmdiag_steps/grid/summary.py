@@ -113,7 +113,9 @@ def curves(table: pa.Table, is_first: Mask) -> Iterator[Curve]:
     status, drops_rows = np.array(table["status"].to_pylist()), np.array(table["exclude"].to_pylist()) != "none"
     groups: dict[tuple[str, str], list[int]] = {}
     labels = zip(*(table[name].to_pylist() for name in ("term", "scale", "basis")), strict=True)
-    for row, ((term, scale, basis), missing) in enumerate(zip(labels, np.isnan(numbers["estimate"]), strict=True)):
+    # An estimate from as many rows as coefficients has no standard error, and would only stretch the range.
+    unusable = np.isnan(numbers["estimate"]) | ((status == "not_computable") & np.isnan(numbers["std_error"]))
+    for row, ((term, scale, basis), missing) in enumerate(zip(labels, unusable, strict=True)):
         if basis is None and not missing:
             groups.setdefault((term, scale), []).append(row)
     for (term, scale), listed in sorted(groups.items(), key=lambda group: changes[group[1]].min()):

@@ -87,7 +87,10 @@ class LinearFit:
 
     @cached_property
     def sigma(self) -> float:
-        return float(np.sqrt(self.rss / self.df_residual)) if self.df_residual else np.nan
+        if not self.df_residual:
+            return np.nan
+        # Refinement drives the residuals of an exact fit towards zero without end.
+        return float(np.sqrt(self.rss / self.df_residual)) if self.rss > _ROUNDING**2 * self.rounding_rss else 0.0
 
     @cached_property
     def rounding_rss(self) -> float:

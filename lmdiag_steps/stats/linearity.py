@@ -138,7 +138,7 @@ def lack_of_fit(fit: LinearFit, groups: Ints) -> LackOfFit | None:
         return None
     means = np.bincount(groups, weights * fit.residuals)
     np.divide(means, totals, out=means, where=totals > 0)
-    errors = means[groups]
+    errors = means[groups].astype(float, copy=False)
     errors -= fit.residuals
     pure = float(weights.dot(np.square(errors, out=errors)))
     del errors

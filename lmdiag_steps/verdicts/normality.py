@@ -79,7 +79,7 @@ def judge(subject: Subject) -> Check:
     evidence = _p_value(subject, found) / level(subject, "normality")
     status = grade(evidence, tails.gap, limits.tail, limits.tail_fail if evidence < 1 and could_fail(subject) else inf)
     if status != "pass":
-        message = _described(tails, found.n, limits.tail) + " This is beyond what the uneven spread explains." * (
+        message = _described(tails, found.n, limits.tail) + " Differences in spread do not explain this." * (
             spread is not None
         )
     elif evidence < 1:

@@ -88,6 +88,8 @@ def judge(subject: Subject) -> Check:
     side = "above" if (fit.y[row] - judged_fit(subject).y[row] if row in aside else fit.residuals[row]) > 0 else "below"
     label = case_label(subject, row)
     message = f"{label[0].upper()}{label[1:]} lies {amount(size)} SD {side} what the other rows predict"
+    if size < 0.95 * abs(fit.studentized[row]) or abs(fit.studentized[row]) < largest_studentized(fit) > size:
+        message += " (once the local spread and any curve are allowed for)"
     if outliers > 1:
         message += f"; {count(outliers, 'case')} in all lie beyond {amount(bar)} SD."
     else:

@@ -59,6 +59,10 @@ def test_a_perfect_fit_is_not_judged(formula, subset):
     assert results.models["status"].iloc[0] != "pass"
 
 
+def test_a_constant_response_has_no_spread():
+    assert diagnose(simulated(), "constant ~ x + z", figures="none").models["sigma"].tolist() == [0]
+
+
 def test_hundreds_of_columns():
     frame = pd.DataFrame(np.random.default_rng(1).normal(size=(400, 201))).add_prefix("v")
     results = diagnose(frame, "v0 ~ .", figures="none", wls=False)
