@@ -14,7 +14,7 @@ Row = dict[str, Any]
 def read_table(path: Path, columns: list[str] | None = None) -> pa.Table:
     """Those of `columns` that the file has."""
     try:
-        with pq.ParquetFile(str(path), pre_buffer=False) as file:
+        with pa.OSFile(str(path)) as source, pq.ParquetFile(source, pre_buffer=False) as file:
             return file.read(columns, use_threads=False)
     except pa.ArrowInvalid:
         raise Mistake(f"{path} is damaged. Run the study again.") from None
