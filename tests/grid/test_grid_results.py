@@ -160,7 +160,8 @@ def test_a_grid_with_no_estimate_says_so(read):
 
 def test_an_estimate_without_a_standard_error_is_not_pooled(project):
     project.write(
-        "figures: none\ndatasets: {air: {path: DATA/airquality.csv}}\nmodels: {m: {formula: Ozone ~ Temp, wls: false}}\n"
+        "figures: none\ndatasets: {air: {path: DATA/airquality.csv}}\n"
+        "models: {m: {formula: Ozone ~ Temp, wls: false}}\n"
         "sensitivity: {g: {model: m, focus: Temp, vary: {subset: {all: null, two: Month == 5 & Day < 3}}}}"
     ).run_here()
     assert pd.read_parquet(project.results / "sensitivity/g/specifications.parquet")["estimate"].count() == 2
