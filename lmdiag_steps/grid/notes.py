@@ -10,7 +10,8 @@ import pyarrow as pa
 from lmdiag_steps.data.arrow import to_floats, to_numpy
 from lmdiag_steps.data.values import Mask
 from lmdiag_steps.grid.summary import Curve, Shares, Shift
-from lmdiag_steps.report.cells import counted, listed, number, p_text
+from lmdiag_steps.report.cells import listed, number, p_text
+from lmdiag_steps.verdicts.phrases import counted
 
 _STABLE = 0.9  # the share of specifications that must reach the reference's conclusion
 _MOST_REASONS = 3

@@ -71,10 +71,6 @@ def styled(cell: Cell) -> Styled:
     return Styled(number(cell), "number")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def listed(items: Sequence[str], most: int = 8) -> str:
     """`a, b and c`, cut short past `most`."""
     if len(items) > most:

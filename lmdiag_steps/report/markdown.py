@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from lmdiag_steps.report.cells import BADNESS, STATUS_WORDS, counted
+from lmdiag_steps.report.cells import BADNESS, STATUS_WORDS
 from lmdiag_steps.report.gate import GateItem, GateOutcome, Rows
+from lmdiag_steps.verdicts.phrases import counted
 
 COMMENT_BYTES = 60_000
 """GitHub refuses a comment of more than 65,536 characters."""

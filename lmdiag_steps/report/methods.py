@@ -4,10 +4,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from lmdiag_steps.report.assumptions import BY_STEP
-from lmdiag_steps.report.cells import counted, listed
+from lmdiag_steps.report.cells import listed
 from lmdiag_steps.report.sections import Row
 from lmdiag_steps.report.verdict import Verdict, departure
 from lmdiag_steps.study.model import ModelSpec, VarianceModel
+from lmdiag_steps.verdicts.phrases import counted
 
 _TOOLS = {
     "linearity": {

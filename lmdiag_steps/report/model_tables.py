@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from lmdiag_steps.report.cells import counted, listed, number, p_statement, p_value
+from lmdiag_steps.report.cells import listed, number, p_statement, p_value
 from lmdiag_steps.report.methods import standard_errors
 from lmdiag_steps.report.model_results import Cases, ModelResults
 from lmdiag_steps.report.sections import Cell, Row, Styled, Table
+from lmdiag_steps.verdicts.phrases import counted
 
 NAMED_ROWS = 6
 """Of a set whose removal changes a conclusion."""

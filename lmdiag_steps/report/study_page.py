@@ -10,6 +10,7 @@ from lmdiag_steps.report.gate import GateItem, GateOutcome
 from lmdiag_steps.report.pages import render
 from lmdiag_steps.report.sections import Cell, Row, Section, Table
 from lmdiag_steps.report.verdict import Verdict
+from lmdiag_steps.verdicts.phrases import counted
 
 _MOST_GATE_ROWS = 200
 
@@ -66,11 +67,11 @@ def count_statuses(models: Iterable[ModelLine]) -> dict[str, int]:
 
 
 def gate_sentence(gate: GateOutcome) -> str:
-    parts = [f"Tripped by {cells.counted(len(gate.tripped), 'finding')}" if gate.tripped else "Not tripped"]
+    parts = [f"Tripped by {counted(len(gate.tripped), 'finding')}" if gate.tripped else "Not tripped"]
     if gate.accepted:
         parts.append(f"{len(gate.accepted):,} accepted")
     if gate.unused:
-        parts.append(f"{cells.counted(len(gate.unused), 'acceptance')} unused")
+        parts.append(f"{counted(len(gate.unused), 'acceptance')} unused")
     return f"{'; '.join(parts)}."
 
 
@@ -108,7 +109,7 @@ def _lead(counts: Mapping[str, int]) -> str:
         "pass": "with no problem detected",
     }
     parts = [f"{counts[status]:,} {phrase}" for status, phrase in phrases.items() if status in counts]
-    return f"{cells.counted(sum(counts.values()), 'model')}{': ' * bool(parts)}{cells.listed(parts)}."
+    return f"{counted(sum(counts.values()), 'model')}{': ' * bool(parts)}{cells.listed(parts)}."
 
 
 def _gate_section(gate: GateOutcome) -> Section:

@@ -8,8 +8,9 @@ from rich.table import Table
 from rich.text import Text
 
 from lmdiag_steps.errors import Mistake
-from lmdiag_steps.report.cells import STATUS_WORDS, counted
+from lmdiag_steps.report.cells import STATUS_WORDS
 from lmdiag_steps.study.resolved import Study
+from lmdiag_steps.verdicts.phrases import counted
 
 _STYLES = {"error": "bold magenta", "fail": "bold red", "warn": "bold yellow", "pass": "green", "label": "bold"}
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

@@ -6,10 +6,10 @@ from operator import itemgetter
 from types import SimpleNamespace
 
 from lmdiag_steps.report.assumptions import BY_STEP, JUDGED
-from lmdiag_steps.report.cells import STATUS_WORDS, counted, listed
+from lmdiag_steps.report.cells import STATUS_WORDS, listed
 from lmdiag_steps.report.sections import Row
 from lmdiag_steps.verdicts import overall
-from lmdiag_steps.verdicts.phrases import FEW_DF, amount
+from lmdiag_steps.verdicts.phrases import FEW_DF, amount, counted
 
 MOST_INFLUENTIAL = "the row with the largest Cook's distance"
 """The words of the robustness note on how far that row moves an estimate."""

@@ -13,6 +13,7 @@ from lmdiag_steps.stats.summary import f_test
 from lmdiag_steps.steps.fingerprint import Fingerprint, read_fingerprint
 from lmdiag_steps.steps.inputs import StudyInputs
 from lmdiag_steps.steps.output import Columns, Output, texts
+from lmdiag_steps.verdicts.phrases import counted
 
 _MOST_SETS = 12
 _MOST_LISTED = 30
@@ -51,7 +52,7 @@ def write_comparisons(inputs: StudyInputs, out: Output, candidates: Sequence[Row
             robust = any(inputs.models[row["model"]].inference != "classical" for row in rows)
             sections.append(_section(rows, nested, robust))
     if len(sets) > _MOST_SETS:
-        more = f"comparisons.parquet has {cells.counted(len(sets) - _MOST_SETS, 'further set')} of comparable models."
+        more = f"comparisons.parquet has {counted(len(sets) - _MOST_SETS, 'further set')} of comparable models."
         sections.append(Section("Further comparisons", [more]))
     if sets:
         out.table("comparisons", _columns(_COMPARED, [[row[name] for name in _COMPARED] for row in compared]))

@@ -18,6 +18,7 @@ from lmdiag_steps.stats.multiplicity import benjamini_hochberg, holm
 from lmdiag_steps.steps.inputs import StudyInputs
 from lmdiag_steps.steps.output import Output, as_table, texts
 from lmdiag_steps.study.names import distinct_slugs
+from lmdiag_steps.verdicts.phrases import counted
 
 _MOST_LISTED = 300
 _FOLDED_FROM = 25
@@ -103,7 +104,7 @@ def _section(family: str, rows: Sequence[Row], alpha: float, figures: Sequence[s
     p_values = ("p_value", "p_holm", "p_benjamini_hochberg")
     raw, by_holm, by_share = (sum(row[name] < alpha for row in tests) for name in p_values)
     paragraphs = [
-        f"{cells.counted(len({row['model'] for row in rows}), 'model')} give {cells.counted(len(tests), 'test')} of "
+        f"{counted(len({row['model'] for row in rows}), 'model')} give {counted(len(tests), 'test')} of "
         f"the focus. Below {alpha:g}: {raw:,} unadjusted, {by_holm:,} after Holm's adjustment, which guards against "
         f"any false finding, and {by_share:,} after Benjamini and Hochberg's, which limits their share."
     ]

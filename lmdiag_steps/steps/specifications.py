@@ -15,12 +15,13 @@ from lmdiag_steps.grid.survey import Survey
 from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.column_bank import ColumnBank
 from lmdiag_steps.stats.linear_fit import LinearFit
-from lmdiag_steps.stats.reweighting import log_squared_residuals, reweight, with_constant
+from lmdiag_steps.stats.reweighting import reweight
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.steps.context import Context, fit_design, response_of
 from lmdiag_steps.steps.inputs import GridInputs
 from lmdiag_steps.steps.output import Output
-from lmdiag_steps.study.model import ModelSpec, VarianceModel
+from lmdiag_steps.steps.wls import NO_VARIANCE, variance_design, variance_response
+from lmdiag_steps.study.model import ModelSpec
 from lmdiag_steps.verdicts.flags import influence_flags, leverage_flags, outlier_flags
 from lmdiag_steps.verdicts.subject import Subject
 
@@ -113,10 +114,8 @@ class _Batch:
             if errors == "wls":
                 errors = errors_after_reweighting(self.context.spec.inference)
                 if not reweighted:
-                    log_squares = log_squared_residuals(fit)
-                    if fit.is_perfect or np.isnan(log_squares).all():
-                        reason = "The model fits perfectly, so there is no variance to model."
-                        self.results.refuse(specification, member.recipe.text, reason)
+                    if (log_squares := variance_response(fit)) is None:
+                        self.results.refuse(specification, member.recipe.text, NO_VARIANCE)
                         continue
                     del fit
                     fit, reweighted = self._reweighted(model, log_squares), True
@@ -126,10 +125,9 @@ class _Batch:
 
     def _reweighted(self, model: _Model, log_squares: Floats) -> LinearFit:
         design = model.design
-        if isinstance(self.context.spec.wls, VarianceModel):
-            weights = reweight(log_squares, design.variance_matrix()[0], design.weights).weights
-        else:
-            weights = reweight(log_squares, with_constant(model.matrix(), design.has_intercept), design.weights).weights
+        weights = reweight(
+            log_squares, variance_design(design, self.context.spec, model.matrix)[0], design.weights
+        ).weights
         return fit_design(design, model.matrix(), weights)
 
     def _subject(self, model: _Model, fit: LinearFit, errors: str, focus: Sequence[Term]) -> Subject:

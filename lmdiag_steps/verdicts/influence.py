@@ -12,7 +12,7 @@ from lmdiag_steps.verdicts.flags import influence_flags
 from lmdiag_steps.verdicts.grading import case_label, grade, not_computable, why_unreadable
 from lmdiag_steps.verdicts.gross import extremes, pull_evidence, pulling_rows
 from lmdiag_steps.verdicts.outliers import discordance
-from lmdiag_steps.verdicts.phrases import amount, count
+from lmdiag_steps.verdicts.phrases import amount, counted
 from lmdiag_steps.verdicts.subject import Subject, once
 
 _NAME = "single_case"
@@ -135,7 +135,7 @@ def _without_alarm(subject: Subject) -> Check:
     worst, shift = int(shifts.argmax()), float(shifts.max())
     check = Check(_NAME, "pass", "", None, shift, effect=shift, threshold=limit)
     if len(lone := np.flatnonzero(fit.hat == 1)):
-        more = f" and {count(len(lone) - 1, 'other')}" * (len(lone) > 1)
+        more = f" and {counted(len(lone) - 1, 'other')}" * (len(lone) > 1)
         check.status, check.case = "info", subject.case_name(int(lone[0]))
         check.message = (
             f"The model fits {case_label(subject, int(lone[0]))}{more} exactly, as it does the only row of a factor "

@@ -16,7 +16,7 @@ from lmdiag_steps.verdicts.gross import (
     outlier_evidence,
     rows_set_aside,
 )
-from lmdiag_steps.verdicts.phrases import amount, count, percent
+from lmdiag_steps.verdicts.phrases import amount, counted, percent
 from lmdiag_steps.verdicts.subject import Subject
 from lmdiag_steps.verdicts.unevenness import local_spread
 
@@ -91,7 +91,7 @@ def judge(subject: Subject) -> Check:
     if size < 0.95 * abs(fit.studentized[row]) or abs(fit.studentized[row]) < largest_studentized(fit) > size:
         message += " (once the local spread and any curve are allowed for)"
     if outliers > 1:
-        message += f"; {count(outliers, 'case')} in all lie beyond {amount(bar)} SD."
+        message += f"; {counted(outliers, 'case')} in all lie beyond {amount(bar)} SD."
     else:
         message += f", and holds {percent(share)} of the residual variation."
     return Check(_NAME, status, message, effect=size, threshold=bar, case=subject.case_name(row))

@@ -4,7 +4,7 @@ FEW_DF = 80
 """With fewer residual df, finding nothing says little."""
 
 
-def count(number: int, noun: str) -> str:
+def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 

@@ -4,12 +4,13 @@ import numpy as np
 import pyarrow as pa
 
 from lmdiag_steps.data.arrow import to_arrow
-from lmdiag_steps.report.cells import counted, number
+from lmdiag_steps.report.cells import number
 from lmdiag_steps.stats import inference
 from lmdiag_steps.stats.fragility import Flip, Goal, most_removed, smallest_flip
 from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.output import Output, texts
 from lmdiag_steps.steps.robustness.common import MOST_NOTES, Note, cases, coefficients_of, p_is
+from lmdiag_steps.verdicts.phrases import counted
 from lmdiag_steps.verdicts.subject import Subject
 
 _GOALS: tuple[Goal, ...] = ("sign", "significance")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lmdiag_steps.data.arrow import to_floats
-from lmdiag_steps.report.cells import counted, listed, number
+from lmdiag_steps.report.cells import listed, number
 from lmdiag_steps.report.verdict import MOST_INFLUENTIAL
 from lmdiag_steps.stats import inference, sandwich
 from lmdiag_steps.stats.blocks import Ints
@@ -19,6 +19,7 @@ from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.output import Output, texts
 from lmdiag_steps.steps.robustness.common import MOST_NOTES, Note, cases, p_is
 from lmdiag_steps.verdicts.flags import outlier_flags
+from lmdiag_steps.verdicts.phrases import counted
 from lmdiag_steps.verdicts.subject import Subject
 
 _MOST_PANELS = 12
