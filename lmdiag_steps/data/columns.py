@@ -7,6 +7,9 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+Definitions = dict[str, str]
+"""Derived columns with their expressions. As a column's doubt, it concerns only its infinite and undefined entries."""
+
 
 @dataclass(frozen=True)
 class Numbers:
@@ -14,7 +17,7 @@ class Numbers:
     """NaN is missing. Never written to: it may be shared, or read-only."""
     is_date: bool = False
     """Days since 1970, as in R; times of day are fractions."""
-    doubt: str | None = None
+    doubt: str | Definitions | None = None
     """Why arithmetic on these values would mislead, and the fix. It is raised only if they are used as numbers."""
 
 
@@ -26,7 +29,7 @@ class Factor:
     ordered: bool = False
     logical: bool = False
     """R's logical: the levels are FALSE and TRUE, and arithmetic sees 0 and 1."""
-    doubt: str | None = None
+    doubt: str | Definitions | None = None
     """Why these levels would mislead, and the fix. It is raised if a model uses them other than as its `id`."""
 
 

@@ -8,11 +8,12 @@ import numpy as np
 
 from lmdiag_steps.data.columns import Dataset, Factor, Numbers
 from lmdiag_steps.data.contrasts import MOST_ORDERED_LEVELS
+from lmdiag_steps.data.derived import value_of
 from lmdiag_steps.data.expressions import rows_in_words
 from lmdiag_steps.data.model_frame import ModelFrame
 from lmdiag_steps.data.model_matrix import Layout, Variable
 from lmdiag_steps.data.ordering import sort_keys
-from lmdiag_steps.data.values import Basis, Mask, missing
+from lmdiag_steps.data.values import Basis, Mask, raise_doubt
 from lmdiag_steps.errors import Key, Mistake, collecting, raise_all, under
 from lmdiag_steps.language.formula import Formula, parse_formula
 from lmdiag_steps.language.nodes import Call, Name, Node, brief, names_in, quote_text
@@ -108,8 +109,8 @@ class _Checker:
                     raise
                 node = Name(text)  # most likely a misspelt name with spaces, for which the nearest is suggested
             value = self.frame.require(node, (key,)).without_basis()
-            if key == "order_by" and value.column.doubt:
-                raise Mistake(value.column.doubt)
+            if key == "order_by":
+                raise_doubt(value.column)
             return node
         return None
 
@@ -144,7 +145,7 @@ class _Checker:
     def variable(self, node: Node, key: Key, is_response: bool, in_use: bool) -> None:
         if not is_response and not in_use:  # as in R, a subtracted variable must still be present in a row
             for name in names_in(node):
-                self.frame.drop(missing(self.dataset.column(name)), f"missing {name}")
+                self.frame.drop(value_of(node, self.dataset.column(name)).absent, f"missing {name}")
             return
         if not self.frame.sources(node):
             for name in names_in(node):

@@ -9,6 +9,7 @@ import numpy as np
 
 from lmdiag_steps.data.columns import Column, Dataset, Factor, Numbers
 from lmdiag_steps.data.declaration import Declaration, declare
+from lmdiag_steps.data.derived import value_of
 from lmdiag_steps.data.expressions import Scope
 from lmdiag_steps.data.values import Mask, Value, entries, missing, take, with_levels
 from lmdiag_steps.errors import Mistake, collecting, raise_all, suggestion
@@ -88,7 +89,7 @@ class Design:
     def variable(self, name: str) -> Column:
         """A variable of the formula, such as `log(dose)`, or any column of the dataset. A basis gives its argument."""
         if name in self._frame.scope.names and name != self.response and name not in self._layout.variables:
-            return self._frame.restrict(self._dataset.column(name))
+            return self._frame.restrict(value_of(Name(name), self._dataset.column(name)).column)
         return self._frame.column(self._node(name))
 
     def label(self, name: str) -> str:

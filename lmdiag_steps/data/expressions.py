@@ -1,15 +1,16 @@
 """Evaluates an expression on the columns of a dataset, with R's meaning."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from lmdiag_steps.data import operators
 from lmdiag_steps.data.arguments import Arguments, Learnt
-from lmdiag_steps.data.columns import Column, Dataset, Factor, Numbers
+from lmdiag_steps.data.columns import Column, Dataset, Definitions, Factor, Numbers
+from lmdiag_steps.data.derived import value_of
 from lmdiag_steps.data.functions import FUNCTIONS
-from lmdiag_steps.data.values import Mask, Value, logical
+from lmdiag_steps.data.values import Mask, Value, logical, raise_doubt
 from lmdiag_steps.errors import Mistake, suggestion
 from lmdiag_steps.language.nodes import (
     NAME,
@@ -22,6 +23,8 @@ from lmdiag_steps.language.nodes import (
     Number,
     Text,
     Unary,
+    brief,
+    names_in,
     quote_name,
     quote_text,
 )
@@ -39,14 +42,6 @@ _SPELLINGS = {
 }
 
 
-def evaluate(text: str, dataset: Dataset) -> Column:
-    """One value for each row. If some are undefined, as log(-1) is, the column carries a doubt."""
-    value = Scope.of(dataset).single(parse_expression(text))
-    if value.undefined is None:
-        return value.column
-    return replace(value.column, doubt=undefined_message(str(value), value.undefined, in_model=False))
-
-
 def evaluate_scalar(text: str, values: Mapping[str, float]) -> float:
     """A condition gives 1 or 0, and NA gives NaN."""
 
@@ -61,12 +56,6 @@ def evaluate_scalar(text: str, values: Mapping[str, float]) -> float:
 def rows_in_words(rows: Mask) -> str:
     count, first = np.count_nonzero(rows), rows.argmax() + 1
     return f"row {first}" if count == 1 else f"{count:,} rows, the first being row {first}"
-
-
-def undefined_message(name: str, rows: Mask, in_model: bool) -> str:
-    fix = "Leave such rows out with subset" if in_model else "Make such rows missing, as in ifelse(x > 0, log(x), NA)"
-    cause = "The log of 0 or less, or a division by 0, is the usual cause. " if "(" in name or "/" in name else ""
-    return f"{name} is infinite or undefined in {rows_in_words(rows)}. {cause}{fix}, or change the expression."
 
 
 @dataclass(frozen=True)
@@ -93,6 +82,20 @@ class Scope:
 
     def single(self, node: Node) -> Value:
         return self.variable(node).without_basis()
+
+    def definitions(self, node: Node) -> Definitions:
+        """Of the derived columns that may have passed an infinite or undefined value on to this expression."""
+        doubts = (self.column(name).doubt for name in names_in(node) if name in self.names)
+        return {name: text for doubt in doubts if isinstance(doubt, dict) for name, text in doubt.items()}
+
+    def flaw_in_words(self, node: Node, rows: Mask) -> str:
+        origins = ", and ".join(
+            f"{quote_name(name)} is derived as {text}" for name, text in self.definitions(node).items()
+        )
+        message = f"{brief(node)} is infinite or undefined in {rows_in_words(rows)}{origins and '; '}{origins}. "
+        if any(mark in brief(node) + origins for mark in "(/"):
+            message += "The log of 0 or less, or a division by 0, is the usual cause. "
+        return message + "Leave such rows out with subset, or change the expression."
 
     def _operand(self, node: Node) -> Value:
         return self._value(node).without_basis()
@@ -133,9 +136,9 @@ class Scope:
                 if (start := NAME.match(whole)) and start.group() == name:
                     raise Mistake(f"There is no column '{name}'. Write {quote_name(whole)}, with its backticks.")
         column = self.column(name)
-        if isinstance(column, Factor) and column.doubt:
-            raise Mistake(column.doubt)
-        return Value(node, column)
+        if isinstance(column, Factor):
+            raise_doubt(column)
+        return value_of(node, column)
 
     def _check_equality(self, left: Value, right: Node) -> None:
         if isinstance(right, Constant) and right.word.startswith("N"):

@@ -3,8 +3,9 @@
 import numpy as np
 
 from lmdiag_steps.data.columns import Dataset, Numbers
+from lmdiag_steps.data.derived import value_of
 from lmdiag_steps.data.expressions import Scope
-from lmdiag_steps.data.values import Value, entries, missing, take
+from lmdiag_steps.data.values import Value, entries, raise_doubt, take
 from lmdiag_steps.errors import Mistake, under
 from lmdiag_steps.language.nodes import Name
 
@@ -13,15 +14,18 @@ _MOST_GROUPS = 500
 
 def groups_in_use(dataset: Dataset, names: list[str], subset: str | None) -> list[tuple[str, ...]]:
     """The combinations of the columns' levels that some row of the subset has."""
+    scope = Scope.of(dataset)
     with under("by"):
-        columns = [dataset.column(name) for name in names]
-        if doubt := next((column.doubt for column in columns if column.doubt), None):
-            raise Mistake(doubt)
-    used = ~np.any([missing(column) for column in columns], axis=0)
+        variables = [value_of(Name(name), dataset.column(name)) for name in names]
+        columns = [variable.column for variable in variables]
+        raise_doubt(*columns)
+    used = ~np.any([variable.absent for variable in variables], axis=0)
     if subset:
         with under("subset"):
-            scope = Scope.of(dataset)
             used &= scope.single(scope.parse(subset)).truth() == 1
+    for variable in variables:
+        if (flawed := variable.flawed & used).any():
+            raise Mistake(scope.flaw_in_words(variable.node, flawed), ("by",))
     rows = np.flatnonzero(used)
     group = np.zeros(len(rows), np.int64)
     for column in columns:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from lmdiag_steps.data.columns import Column, Dataset, Factor, Numbers
-from lmdiag_steps.data.expressions import Scope, undefined_message
-from lmdiag_steps.data.values import Mask, Value, entries, missing, take, without_unused_levels
+from lmdiag_steps.data.expressions import Scope
+from lmdiag_steps.data.values import Mask, Value, missing, take, without_unused_levels
 from lmdiag_steps.errors import Key, Mistake
 from lmdiag_steps.language.nodes import Name, Node, brief, names_in
 from lmdiag_steps.stats.blocks import Ints
@@ -18,7 +18,7 @@ _KEPT_VALUES = 4_000_000
 @dataclass(frozen=True)
 class _Flaw:
     key: Key
-    name: str
+    node: Node
     rows: Ints
 
 
@@ -60,16 +60,14 @@ class ModelFrame:
     def require(self, node: Node, key: Key) -> Value:
         """Drop the rows where a variable is missing, and note those where it is infinite or undefined."""
         value = self.value(node)
-        is_numbers = isinstance(value.column, Numbers)
-        if is_numbers and np.isfinite(entries(value.column)).all():
+        if isinstance(value.column, Numbers) and np.isfinite(value.column.values).all():
             return value
         if (absent := value.absent).any():
             for source in () if isinstance(node, Name) else self.sources(node):
                 self.drop(absent & missing(self.scope.column(source)), f"missing {source}")
             self.drop(absent, f"missing {node.name if isinstance(node, Name) else brief(node)}")
-        flawed = ~absent & (~np.isfinite(entries(value.column)) if is_numbers else missing(value.column))
-        if flawed.any():
-            self._flaws.append(_Flaw(key, brief(node), np.flatnonzero(flawed)))
+        if (flawed := value.flawed).any():
+            self._flaws.append(_Flaw(key, node, np.flatnonzero(flawed)))
         return value
 
     def settle_rows(self) -> list[Mistake]:
@@ -84,7 +82,7 @@ class ModelFrame:
             rows = np.zeros_like(used)
             rows[flaw.rows] = used[flaw.rows]
             if rows.any():
-                found.append(Mistake(undefined_message(flaw.name, rows, in_model=True), flaw.key))
+                found.append(Mistake(self.scope.flaw_in_words(flaw.node, rows), flaw.key))
         self._flaws.clear()
         return found
 

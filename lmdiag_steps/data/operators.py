@@ -14,6 +14,7 @@ from lmdiag_steps.data.values import (
     logical,
     missing,
     numbers_like,
+    raise_doubt,
     with_levels,
 )
 from lmdiag_steps.errors import Mistake
@@ -80,8 +81,8 @@ def _comparable(left: Value, right: Value, ranking: bool) -> tuple[Floats, Float
     if _leads(right) > _leads(left):
         b, a = _comparable(right, left, ranking)
         return a, b
-    if ranking and (doubt := left.column.doubt or right.column.doubt):
-        raise Mistake(doubt)
+    if ranking:
+        raise_doubt(left.column, right.column)
     _refuse_unquoted_date(left, right.node)
     owner = left.column
     if isinstance(owner, Numbers) or (owner.logical and not right.is_text):

@@ -56,10 +56,15 @@ class Value:
         """Missing in the data, or by the expression's own choice."""
         return missing(self.column) if self.undefined is None else missing(self.column) & ~self.undefined
 
+    @property
+    def flawed(self) -> Mask:
+        """Infinite or undefined, which no used row may be."""
+        column = self.column
+        return ~self.absent & (~np.isfinite(column.values) if isinstance(column, Numbers) else missing(column))
+
     def numbers(self) -> Floats:
         column = self.column
-        if column.doubt:
-            raise Mistake(column.doubt)
+        raise_doubt(column)
         if isinstance(column, Numbers):
             return column.values
         if not column.logical:
@@ -105,6 +110,12 @@ class Value:
         return Value(
             self.node, take(self.column, first), False, None if self.undefined is None else self.undefined[first]
         )
+
+
+def raise_doubt(*columns: Column) -> None:
+    for column in columns:
+        if isinstance(column.doubt, str):
+            raise Mistake(column.doubt)
 
 
 def check_single(value: Value) -> None:

@@ -8,7 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from lmdiag_steps.data.columns import Factor, Numbers
+from lmdiag_steps.data.expressions import Scope
 from lmdiag_steps.errors import Mistake, suggestion
+from lmdiag_steps.language.syntax import parse_expression
 
 R_FOLDER = Path(__file__).parent / "model_matrices"
 
@@ -31,6 +33,10 @@ class Table:
 
     def label(self, name):
         return self.labels.get(name, name)
+
+
+def evaluate(text, data):
+    return Scope.of(data).single(parse_expression(text)).column
 
 
 def factor(values, levels=None, **options):

@@ -6,12 +6,12 @@ import pytest
 from lmdiag_steps.data.columns import Numbers
 from lmdiag_steps.data.contrasts import polynomial_contrasts
 from lmdiag_steps.data.design import build_design
-from lmdiag_steps.data.expressions import evaluate, evaluate_scalar
+from lmdiag_steps.data.expressions import evaluate_scalar
 from lmdiag_steps.data.functions import FUNCTIONS
 from lmdiag_steps.errors import Mistake
 from lmdiag_steps.language import signatures
 from lmdiag_steps.study.model import ModelSpec
-from tests.data.tables import factor, simulated, table
+from tests.data.tables import evaluate, factor, simulated, table
 
 
 @pytest.mark.parametrize(
@@ -74,13 +74,6 @@ def test_doubtful_numbers_can_be_matched_but_not_calculated_with():
 def test_doubtful_levels_cannot_be_used():
     with pytest.raises(Mistake, match="stray cell"):
         evaluate("x == '1'", table(x=factor(["1", "<0.1"], doubt="stray cell")))
-
-
-def test_an_undefined_value_is_not_passed_off_as_missing():
-    data = table(x=[1, None, -1, -2])
-    assert "2 rows, the first being row 3" in evaluate("log(x)", data).doubt
-    assert evaluate("log(x) > 0", data).doubt
-    assert evaluate("ifelse(x > 0, log(x), NA)", data).doubt is None
 
 
 def test_a_number_names_a_level_however_it_is_written():

@@ -5,10 +5,9 @@ import pytest
 
 from lmdiag_steps.data.columns import Numbers
 from lmdiag_steps.data.design import build_design
-from lmdiag_steps.data.expressions import evaluate
 from lmdiag_steps.data.values import take
 from lmdiag_steps.study.model import ModelSpec
-from tests.data.tables import R_FOLDER, simulated
+from tests.data.tables import R_FOLDER, evaluate, simulated
 
 
 def cases(name):

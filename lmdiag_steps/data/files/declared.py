@@ -5,12 +5,13 @@ from contextlib import contextmanager, suppress
 
 from lmdiag_steps.data.arrow import to_arrow
 from lmdiag_steps.data.columns import Column, Dataset, Numbers
+from lmdiag_steps.data.derived import marked
 from lmdiag_steps.data.files.cells import typed_column
 from lmdiag_steps.data.files.request import Request
 from lmdiag_steps.data.files.source import ROW_NAMES, Source, no_rows, tidy_names
 from lmdiag_steps.data.store import LazyDataset
 from lmdiag_steps.errors import Key, Mistake, raise_all, suggestion, under
-from lmdiag_steps.language.nodes import names_in
+from lmdiag_steps.language.nodes import brief, names_in
 from lmdiag_steps.language.syntax import parse_expression
 from lmdiag_steps.study.dataset import DatasetSpec
 
@@ -75,14 +76,17 @@ def _deriving_order(derive: Mapping[str, str], present: Sequence[str]) -> list[s
 
 
 def _derived(name: str, dataset: Dataset, source: Source, spec: DatasetSpec) -> Column:
-    from lmdiag_steps.data.expressions import evaluate
+    from lmdiag_steps.data.expressions import Scope
 
+    scope = Scope.of(dataset)
     with under("derive", name):
-        column = evaluate(spec.derive[name], dataset)
-    if column.doubt or (name not in spec.factors and name not in spec.ordered):
-        return column
-    cells = to_arrow(column.values if isinstance(column, Numbers) else column)
-    return typed_column(cells, Request(name, spec.model_copy(update={"na": []}), source.place))
+        node = parse_expression(spec.derive[name])
+        value = scope.single(node)
+    column = value.column
+    if not column.doubt and (name in spec.factors or name in spec.ordered):
+        cells = to_arrow(column.values if isinstance(column, Numbers) else column)
+        column = typed_column(cells, Request(name, spec.model_copy(update={"na": []}), source.place))
+    return marked(column, value.undefined, {name: brief(node)} | scope.definitions(node))
 
 
 def _unknown_columns(spec: DatasetSpec, names: list[str]) -> Iterator[Mistake]:
