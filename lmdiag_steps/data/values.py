@@ -88,7 +88,7 @@ class Value:
         distinct = distinct[~np.isnan(distinct)]
         codes = np.where(missing(self.column), -1, np.searchsorted(distinct, self.column.values))
         # Numbers that print alike are one level.
-        labels = _date_labels(distinct) if self.is_date else _number_labels(distinct)
+        labels = date_texts(distinct) if self.is_date else _number_labels(distinct)
         return with_levels(Factor(codes.astype(np.int32), labels), list(dict.fromkeys(labels)))
 
     def texts(self) -> list[str]:
@@ -237,7 +237,8 @@ def _number_labels(numbers: Floats) -> list[str]:
     return [format_number(float(f"{number:.15g}")) for number in numbers.tolist()]
 
 
-def _date_labels(days: Floats) -> list[str]:
-    moments = np.round(np.clip(days, -1e9, 1e9) * 86400).astype("datetime64[s]")
-    texts = np.datetime_as_string(moments, unit="D" if np.all(days == np.floor(days)) else "s")
-    return [text.replace("T", " ") for text in texts.tolist()]
+def date_texts(days: Floats) -> list[str]:
+    """To the nearest second, or without the time if every one falls at midnight. A missing date is NA."""
+    seconds = np.round(np.clip(days, -1e9, 1e9) * 86400)
+    texts = np.datetime_as_string(seconds.astype("datetime64[s]"), unit="s" if (seconds % 86400 > 0).any() else "D")
+    return ["NA" if text == "NaT" else text.replace("T", " ") for text in texts.tolist()]

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from lmdiag_steps.data.arrow import to_arrow
 from lmdiag_steps.data.design import Design
+from lmdiag_steps.report.cells import listed
 from lmdiag_steps.stats import inference
 from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.decomposition import Solution, decompose
@@ -94,6 +95,5 @@ def _rank(design: Design, fit: LinearFit) -> Check:
     aliased = [design.names[column] for column in np.setdiff1d(np.arange(len(design.names)), fit.kept)]
     message = "Every coefficient can be estimated."
     if aliased:
-        listed = ", ".join(aliased[:8]) + (f" and {len(aliased) - 8} more" if len(aliased) > 8 else "")
-        message = f"Left out, since earlier columns already determine them: {listed}."
+        message = f"Left out, since earlier columns already determine them: {listed(aliased)}."
     return Check("rank", "info", message, statistic=fit.k, effect=len(aliased))

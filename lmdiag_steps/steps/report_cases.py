@@ -8,6 +8,7 @@ import pyarrow.parquet as pq
 
 from lmdiag_steps.data.arrow import to_floats, to_numpy
 from lmdiag_steps.data.columns import Column, Factor
+from lmdiag_steps.data.values import date_texts
 from lmdiag_steps.report.cells import number
 from lmdiag_steps.report.model_results import Case, Cases, Measure
 from lmdiag_steps.report.sections import Row
@@ -88,6 +89,9 @@ def _as_text(column: Column, rows: Ints) -> list[str]:
         return [column.levels[code] if code >= 0 else number(None) for code in column.codes[rows].tolist()]
     values = column.values[rows].tolist()
     if column.is_date:
-        return [str(np.datetime64("NaT" if isnan(day) else int(day // 1), "D")) for day in values]
+        return [
+            number(None) if isnan(day) else text
+            for day, text in zip(values, date_texts(column.values[rows]), strict=True)
+        ]
     # As typed, so that an error of entry can be found in the file.
     return [number(None) if isnan(value) else f"{value:.{15 if value.is_integer() else 6}g}" for value in values]

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from lmdiag_steps.data.arrow import to_arrow
 from lmdiag_steps.data.columns import Column, Dataset, Factor, Numbers
+from lmdiag_steps.data.values import date_texts
 from lmdiag_steps.stats.blocks import Ints, row_blocks
 
 _LARGEST_EXACT = 2.0**53
@@ -38,7 +39,7 @@ class RowNames:
         if ids is None or np.isnan(value := ids.values[row]):
             return str(row + 1) if ids is None else f"row {row + 1}"
         if ids.is_date:
-            return str(np.datetime64(round(value * 86400), "s")).removesuffix("T00:00:00")
+            return date_texts(ids.values[row : row + 1])[0]
         return f"{value:.16g}"
 
     def keys(self, rows: Ints) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from lmdiag_steps.data.contrasts import polynomial_contrasts
 from lmdiag_steps.data.design import build_design
 from lmdiag_steps.data.expressions import evaluate_scalar
 from lmdiag_steps.data.functions import FUNCTIONS
+from lmdiag_steps.data.values import date_texts
 from lmdiag_steps.errors import Mistake
 from lmdiag_steps.language import signatures
 from lmdiag_steps.study.model import ModelSpec
@@ -131,3 +132,15 @@ def test_any_expression_gives_a_finite_design_or_a_mistake():
         built += 1
         assert np.isfinite(design.matrix()).all(), text
     assert built > 500
+
+
+@pytest.mark.parametrize(
+    ("days", "texts"),
+    [  # format(round(.POSIXct(86400 * days, "UTC")))
+        ([18292, -1, np.nan], ["2020-01-31", "1969-12-31", "NA"]),
+        ([18292, -0.25], ["2020-01-31 00:00:00", "1969-12-31 18:00:00"]),
+        ([18292 - 1e-9], ["2020-01-31"]),
+    ],
+)
+def test_dates_as_text(days, texts):
+    assert date_texts(np.array(days, float)) == texts

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from lmdiag_steps.data.columns import Column, Factor, Numbers
-from lmdiag_steps.data.values import entries
+from lmdiag_steps.data.values import date_texts, entries
 from lmdiag_steps.plots import relations as plots
 from lmdiag_steps.plots import style, text
 from lmdiag_steps.plots.charts import Cloud
@@ -87,4 +87,4 @@ def _words(held: Column) -> str:
     value = entries(held)[0]
     if isinstance(held, Factor) or np.isnan(value):
         return _level(held, value) or "NA"
-    return str(np.datetime64(int(value), "D")) if held.is_date else text.number(value, 4)
+    return date_texts(held.values)[0] if held.is_date else text.number(value, 4)
