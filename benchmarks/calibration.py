@@ -9,7 +9,6 @@ import sys
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -17,8 +16,8 @@ import numpy as np
 from lmdiag_steps.stats.blocks import Floats, Ints
 from lmdiag_steps.stats.linear_fit import fit_linear
 from lmdiag_steps.stats.terms import Term
+from lmdiag_steps.steps.judges import JUDGES
 from lmdiag_steps.study.model import ModelSpec
-from lmdiag_steps.verdicts import heteroscedasticity, independence, influence, linearity, normality, outliers, vif
 from lmdiag_steps.verdicts.check import ALARMS
 from lmdiag_steps.verdicts.screen import screen
 from lmdiag_steps.verdicts.subject import Subject
@@ -143,33 +142,33 @@ HARMLESS: dict[str, Fault] = {
     "Spread grows by a tenth": with_errors(lambda _, errors, x: errors * (1 + 0.1 * ranks(x))),
     "Spread grows by a tenth for each SD": with_errors(lambda _, errors, x: errors * np.exp(0.1 * x / x.std())),
 }
-FAULTS: dict[str, tuple[Fault, list[ModuleType]]] = {
-    "A curve of 0.5 z²": (with_errors(curve), [linearity]),
-    "A threefold funnel": (FUNNEL, [heteroscedasticity]),
-    "Log-normal errors": (with_errors(lambda _, errors, x: np.exp(errors)), [normality]),
+FAULTS: dict[str, tuple[Fault, list[str]]] = {
+    "A curve of 0.5 z²": (with_errors(curve), ["linearity"]),
+    "A threefold funnel": (FUNNEL, ["heteroscedasticity"]),
+    "Log-normal errors": (with_errors(lambda _, errors, x: np.exp(errors)), ["normality"]),
     "AR(1) of 0.4": (
         lambda _, sample: replace(sample, errors=autoregression(sample.errors, 0.4), is_ordered=True),
-        [independence],
+        ["independence"],
     ),
-    "A VIF of 30": (collinear, [vif]),
-    "One error of 7 sigma": (OUTLIER, [outliers]),
-    "10 sigma at the largest x": (with_errors(lambda _, e, x: e + 10 * (x == x.max())), [outliers, influence]),
-    "One x typed ten times too large": (mistyped, [outliers, influence]),
+    "A VIF of 30": (collinear, ["vif"]),
+    "One error of 7 sigma": (OUTLIER, ["outliers"]),
+    "10 sigma at the largest x": (with_errors(lambda _, e, x: e + 10 * (x == x.max())), ["outliers", "influence"]),
+    "One x typed ten times too large": (mistyped, ["outliers", "influence"]),
 }
 STEEP_FUNNEL = with_errors(lambda _, errors, x: errors * (0.5 + np.abs(x)))
-FAKES: dict[str, tuple[Fault, list[ModuleType]]] = {
-    "A threefold funnel fakes a curve": (FUNNEL, [linearity]),
-    "A threefold funnel fakes an outlier": (FUNNEL, [outliers, influence]),
-    "A spread of 0.5 + abs(x) fakes a curve": (STEEP_FUNNEL, [linearity]),
-    "A spread of 0.5 + abs(x) fakes an outlier": (STEEP_FUNNEL, [outliers, influence]),
-    "A spread of 0.5 + abs(x) fakes long tails": (STEEP_FUNNEL, [normality]),
-    "An outlier fakes anything else": (OUTLIER, [linearity, normality, heteroscedasticity]),
-    "A curve fakes an outlier": (with_errors(curve), [outliers, influence]),
+FAKES: dict[str, tuple[Fault, list[str]]] = {
+    "A threefold funnel fakes a curve": (FUNNEL, ["linearity"]),
+    "A threefold funnel fakes an outlier": (FUNNEL, ["outliers", "influence"]),
+    "A spread of 0.5 + abs(x) fakes a curve": (STEEP_FUNNEL, ["linearity"]),
+    "A spread of 0.5 + abs(x) fakes an outlier": (STEEP_FUNNEL, ["outliers", "influence"]),
+    "A spread of 0.5 + abs(x) fakes long tails": (STEEP_FUNNEL, ["normality"]),
+    "An outlier fakes anything else": (OUTLIER, ["linearity", "normality", "heteroscedasticity"]),
+    "A curve fakes an outlier": (with_errors(curve), ["outliers", "influence"]),
 }
 
 
 def alarm_rate(
-    design: Design, n: int, runs: int, seed: int, fault: Fault | None = None, steps: Sequence[ModuleType] = ()
+    design: Design, n: int, runs: int, seed: int, fault: Fault | None = None, steps: Sequence[str] = ()
 ) -> float:
     """The share of runs with a warn or fail from one of `steps`, or by default from any."""
     rng, alarmed = np.random.default_rng([seed, n]), 0
@@ -177,9 +176,9 @@ def alarm_rate(
         sample = design(rng, n)
         subject = (fault(rng, sample) if fault else sample).subject()
         if steps:
-            alarmed += any(check.is_alarm for step in steps for check in step.checks(subject))
+            alarmed += any(check.is_alarm for step in steps for check in JUDGES[step](subject))
         else:
-            alarmed += screen(subject).status in ALARMS
+            alarmed += screen(subject, JUDGES).status in ALARMS
     return alarmed / runs
 
 

@@ -110,7 +110,8 @@ class Reader:
                 assert " ".join(part.split()) in " ".join(self.printed.split())
 
     def python(self, text):
-        exec(text, {})
+        if not text.startswith("# lmdiag_steps/"):  # tests/steps/test_new_diagnostic.py runs those
+            exec(text, {})
 
     def snakemake(self, text):
         Path("Snakefile").write_text(text, encoding="utf-8")

@@ -1,6 +1,6 @@
 """The rows of the `specifications` table: one for each focus coefficient of each specification."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from math import nan
 from typing import Any, NamedTuple, get_type_hints
 
@@ -19,7 +19,7 @@ from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.study.model import ModelSpec
 from lmdiag_steps.study.sensitivity import GridSpec
 from lmdiag_steps.verdicts.screen import screen
-from lmdiag_steps.verdicts.subject import Subject
+from lmdiag_steps.verdicts.subject import Judge, Subject
 
 
 class Row(NamedTuple):
@@ -55,9 +55,9 @@ _TYPES = {float: pa.float64(), int: pa.int64(), int | None: pa.int64()}
 
 
 class Results:
-    def __init__(self, survey: Survey, declared: Design, model: ModelSpec) -> None:
+    def __init__(self, survey: Survey, declared: Design, model: ModelSpec, judges: Mapping[str, Judge]) -> None:
         self._focus, self._formulas = Focus(survey.focus, survey.formulas), survey.formulas
-        self._names, self._inference = declared.names, model.inference
+        self._names, self._inference, self._judges = declared.names, model.inference, judges
         self._rows: list[Row] = []
 
     def refuse(self, specification: Specification, formula: str, reason: str) -> None:
@@ -82,7 +82,7 @@ class Results:
             return
         subject = subject_with(tuple(followed))
         fit, errors = subject.fit, (subject.spec.inference, subject.order, subject.clusters)
-        status, message, *diagnostics = screen(subject)
+        status, message, *diagnostics = screen(subject, self._judges)
         estimates = inference.estimates(fit, *errors)
         shown = estimates.estimate, estimates.std_error, estimates.p_value, estimates.conf_low, estimates.conf_high
         head, changes = _head(specification, formula), self._changes(specification)

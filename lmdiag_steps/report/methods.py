@@ -3,34 +3,14 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from lmdiag_steps.report.assumptions import BY_STEP
 from lmdiag_steps.report.cells import listed
 from lmdiag_steps.report.sections import Row
-from lmdiag_steps.report.verdict import Verdict, departure
+from lmdiag_steps.report.verdict import ALLOWED_FOR, Verdict, departure
 from lmdiag_steps.study.model import ModelSpec, VarianceModel
+from lmdiag_steps.verdicts.check import ALARMS
+from lmdiag_steps.verdicts.diagnostic import Diagnostics
 from lmdiag_steps.verdicts.phrases import counted
 
-_TOOLS = {
-    "linearity": {
-        "reset": "Ramsey's RESET",
-        "curvature": "tests of added squares",
-        "lack_of_fit": "a pure-error lack-of-fit test",
-        "box_cox": "the Box-Cox likelihood",
-    },
-    "equal variance": {
-        "breusch_pagan": "Koenker's version of the Breusch-Pagan test",
-        "ncv_score": "Cook and Weisberg's score test",
-        "white": "the short form of White's test",
-    },
-    "normality": {"shapiro_wilk": "the Shapiro-Wilk test", "anderson_darling": "the Anderson-Darling test"},
-    "serial correlation": {"durbin_watson": "the Durbin-Watson test", "breusch_godfrey": "the Breusch-Godfrey test"},
-    "correlation within clusters": {"cluster_correlation": "the residuals' intraclass correlation"},
-    "collinearity": {"vif": "generalized variance inflation factors", "condition_index": "Belsley's condition index"},
-    "unusual cases": {
-        "bonferroni_outlier": "Bonferroni-adjusted studentized residuals",
-        "single_case": "leave-one-out changes in the coefficients",
-    },
-}
 _SCENARIOS = {
     "hc3": "with HC3 standard errors",
     "cluster": "with cluster-robust standard errors",
@@ -66,7 +46,13 @@ def standard_errors(spec: ModelSpec, sample: Sample) -> str:
 
 
 def methods_paragraph(
-    spec: ModelSpec, sample: Sample, checks: Sequence[Row], verdict: Verdict, scenarios: Collection[str], version: str
+    spec: ModelSpec,
+    sample: Sample,
+    diagnostics: Diagnostics,
+    checks: Sequence[Row],
+    verdict: Verdict,
+    scenarios: Collection[str],
+    version: str,
 ) -> str:
     """`checks` are those of the declared fit, and `scenarios` the names of the refits that gave an estimate."""
     how = f"weighted least squares, with weights {spec.weights}," if spec.weights else "ordinary least squares"
@@ -74,23 +60,20 @@ def methods_paragraph(
         f"We fitted the linear model {spec.formula.strip()} by {how} to {_rows(spec, sample)}.",
         f"Tests and 95% confidence intervals use {standard_errors(spec, sample)}.",
     ]
-    computed = {check["check"] for check in checks if check["status"] != "not_computable"}
-    if not spec.order_by:
-        computed -= set(_TOOLS["serial correlation"])
-    if not spec.cluster:
-        computed -= set(_TOOLS["correlation within clusters"])
+    # A check that was not judged, such as Durbin-Watson in file order, has no effect size.
+    judged = {check["check"] for check in checks if check["status"] in ALARMS or check["effect"] is not None}
     assessed = [
-        f"{assumption} with {listed(used)}"
-        for assumption, tools in _TOOLS.items()
-        if (used := [name for check, name in tools.items() if check in computed])
+        f"{about.title.lower()} with {listed(used)}"
+        for about in diagnostics.values()
+        if (used := [method for check, (_, method) in about.checks.items() if check in judged])
     ]
     if verdict.status == "not_computable" or not assessed:
         sentences.append("The model's assumptions could not be assessed.")
     else:
         faults = [*verdict.faults]
         faults += [
-            f"{BY_STEP[step].fault} (which the standard errors allow for)"
-            for step in ("heteroscedasticity", "independence")
+            f"{diagnostics[step].fault} (which the standard errors allow for)"
+            for step in ALLOWED_FOR
             if step not in verdict.leading and departure(checks, step)
         ]
         found = f"indicated {listed(faults)}" if faults else "raised no warning"

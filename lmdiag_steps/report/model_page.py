@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lmdiag_steps.report import model_tables
-from lmdiag_steps.report.assumptions import BY_STEP, RESIDUALS, Assumption, check_title
 from lmdiag_steps.report.cells import number, p_statement
 from lmdiag_steps.report.methods import methods_paragraph
 from lmdiag_steps.report.model_results import ModelResults
 from lmdiag_steps.report.pages import Figure, embedded, render
 from lmdiag_steps.report.sections import Row, Table
 from lmdiag_steps.report.verdict import Verdict, first_step, reweighting_outcome, what_matters
+from lmdiag_steps.verdicts.diagnostic import Diagnostic
 
 _OPEN_CHECKS = 8
 _CHECK_ORDER = ("fail", "warn", "pass", "info", "not_computable")
@@ -39,7 +39,8 @@ class Part(NamedTuple):
 
 
 class StepPart(NamedTuple):
-    about: Assumption
+    step: str
+    about: Diagnostic
     status: str
     word: str
     """Empty for a step that judges nothing."""
@@ -77,7 +78,9 @@ def model_page(model: ModelResults, verdicts: dict[str, Verdict]) -> str:
         reweighted_steps=_steps(model, "wls", verdicts["wls"]) if reweighted else (),
         explore=Part("", model.rows("explore/notes"), _figures(model, "explore")),
         cases=model_tables.cases_table(model.cases),
-        methods=methods_paragraph(model.spec, model.sample, model.checks["base"], verdict, estimated, model.version),
+        methods=methods_paragraph(
+            model.spec, model.sample, model.diagnostics, model.checks["base"], verdict, estimated, model.version
+        ),
     )
 
 
@@ -103,26 +106,27 @@ def _figures(model: ModelResults, folder: str) -> list[Figure]:
 
 def _steps(model: ModelResults, fit: str, verdict: Verdict) -> list[StepPart]:
     parts = []
-    for step, about in BY_STEP.items():
-        lines = _check_lines([check for check in model.checks[fit] if check["step"] == step], verdict)
+    for step, about in model.diagnostics.items():
+        lines = _check_lines([check for check in model.checks[fit] if check["step"] == step], about, verdict)
         shown = min(sum(line.status != "not_computable" for line in lines) or len(lines), _OPEN_CHECKS)
         folder, status = f"{fit}/{step}", verdict.steps[step]
         parts.append(
             StepPart(
+                step,
                 about,
                 status,
-                "" if about is RESIDUALS else verdict.word(status, step),
+                verdict.word(status, step) if about.fault else "",
                 lines[:shown],
                 lines[shown:],
                 model.rows(f"{folder}/notes"),
                 _figures(model, folder),
-                model_tables.stored_tables(model, folder),
+                model_tables.stored_tables(model, folder, about.tables),
             )
         )
     return parts
 
 
-def _check_lines(checks: Sequence[Row], verdict: Verdict) -> list[CheckLine]:
+def _check_lines(checks: Sequence[Row], about: Diagnostic, verdict: Verdict) -> list[CheckLine]:
     """Worst first. Tests that come to the same conclusion share a line."""
     lines: dict[tuple[str, str], CheckLine] = {}
     for check in sorted(checks, key=lambda check: _CHECK_ORDER.index(check["status"])):
@@ -132,7 +136,9 @@ def _check_lines(checks: Sequence[Row], verdict: Verdict) -> list[CheckLine]:
             numbers.append(f"df {check['df']:,.10g}")
         if check["p_value"] is not None:
             numbers.append(p_statement(check["p_value"]))
-        title = check_title(check["check"]) + (f": {check['term']}" if check["term"] else "")
+        name = check["check"]
+        title = about.checks[name][0] if name in about.checks else name.replace("_", " ").capitalize()
+        title += f": {check['term']}" if check["term"] else ""
         line = lines.setdefault((status, message), CheckLine(status, verdict.word(status, check["step"]), [], message))
         # The statistic of a check that only counts rows is in its message.
         line.tests.append((title, ", ".join(numbers) if len(numbers) > 1 else ""))

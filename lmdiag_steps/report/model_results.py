@@ -7,6 +7,7 @@ from typing import NamedTuple
 from lmdiag_steps.report.methods import Sample
 from lmdiag_steps.report.sections import Row
 from lmdiag_steps.study.model import ModelSpec
+from lmdiag_steps.verdicts.diagnostic import Diagnostics
 
 
 class Measure(NamedTuple):
@@ -37,6 +38,7 @@ class Cases(NamedTuple):
 class ModelResults:
     name: str
     spec: ModelSpec
+    diagnostics: Diagnostics
     sample: Sample
     focus: Sequence[str]
     """Names of coefficients."""

@@ -1,6 +1,6 @@
 """The tables of a model's page."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from lmdiag_steps.report.cells import listed, number, p_statement, p_value
 from lmdiag_steps.report.methods import standard_errors
@@ -14,20 +14,12 @@ _COEFFICIENTS = 30
 _SCENARIO_TERMS = 12
 STORED_ROWS = 60
 
-_STORED = {
-    "fit/anova": ("Analysis of variance (type II)", "Each term is tested after the others, with classical errors."),
-    "fit/correlations": ("Correlations of the coefficients", "From the classical covariance."),
-    "fit/variance_model": ("The variance model", "The regression of the log squared residuals."),
-    "residuals/summary": ("Five-number summary", ""),
-    "vif/terms": ("Variance inflation by term", "The square of the adjusted GVIF is what meets the threshold."),
-    "vif/variance_proportions": (
-        "Condition indices and variance proportions",
-        "Coefficients with large proportions on the row of a large index overlap with each other.",
-    ),
-    "influence/clusters": ("The most influential clusters", "Each cluster is left out as a whole."),
+FIT_TABLES = {
+    "anova": ("Analysis of variance (type II)", "Each term is tested after the others, with classical errors."),
+    "correlations": ("Correlations of the coefficients", "From the classical covariance."),
+    "variance_model": ("The variance model", "The regression of the log squared residuals."),
 }
-STORED_TABLES = tuple(_STORED)
-"""Under a fit's folder. They are shown as they are stored."""
+"""The titles and notes of those that are shown as they are stored."""
 
 _HEADINGS = {
     "df": "df",
@@ -57,12 +49,11 @@ _SCENARIOS = {
 }
 
 
-def stored_tables(model: ModelResults, folder: str) -> list[Table]:
-    fit, step = folder.split("/")
+def stored_tables(model: ModelResults, folder: str, shown: Mapping[str, tuple[str, str]]) -> list[Table]:
     return [
         as_stored(title, rows, note)
-        for path, (title, note) in _STORED.items()
-        if path.startswith(f"{step}/") and (rows := model.rows(f"{fit}/{path}"))
+        for name, (title, note) in shown.items()
+        if (rows := model.rows(f"{folder}/{name}"))
     ]
 
 
@@ -100,7 +91,7 @@ def fit_tables(model: ModelResults, fit: str) -> list[Table]:
     tables = [Table("", headings, lines[:_COEFFICIENTS], note)]
     if rest := lines[_COEFFICIENTS:]:
         tables.append(Table(counted(len(rest), "more coefficient"), headings, rest, folded=True))
-    return [*tables, _measures(model.rows(f"{fit}/fit/summary")[0]), *stored_tables(model, f"{fit}/fit")]
+    return [*tables, _measures(model.rows(f"{fit}/fit/summary")[0]), *stored_tables(model, f"{fit}/fit", FIT_TABLES)]
 
 
 def _coefficient(row: Row, is_focus: bool) -> list[Cell]:

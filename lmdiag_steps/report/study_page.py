@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from lmdiag_steps.report import cells
-from lmdiag_steps.report.assumptions import JUDGED
 from lmdiag_steps.report.gate import GateItem, GateOutcome
 from lmdiag_steps.report.pages import render
 from lmdiag_steps.report.sections import Cell, Row, Section, Table
 from lmdiag_steps.report.verdict import Verdict
+from lmdiag_steps.verdicts.diagnostic import Diagnostics
 from lmdiag_steps.verdicts.phrases import counted
 
 _MOST_GATE_ROWS = 200
@@ -23,8 +23,8 @@ class ModelLine(NamedTuple):
     headline: str
     n: int | None = None
     r_squared: float | None = None
-    marks: Sequence[tuple[str, str, str, str]] = ()
-    """For each assumption: its step, its status, that in words, and the leading finding."""
+    marks: Mapping[str, tuple[str, str, str]] | None = None
+    """By step: its status, that in words, and the leading finding."""
 
     @property
     def href(self) -> str:
@@ -44,10 +44,10 @@ def model_line(summary: Row, verdict: Verdict | None, cause: str = "") -> ModelL
     name, formula = summary["model"], summary["formula"] or ""
     if verdict is None:
         return ModelLine(name, formula, "error", "error", cause)
-    marks = [
-        (step, verdict.steps[step], verdict.word(verdict.steps[step], step), verdict.leading.get(step, ""))
-        for step, *_ in JUDGED
-    ]
+    marks = {
+        step: (status, verdict.word(status, step), verdict.leading.get(step, ""))
+        for step, status in verdict.steps.items()
+    }
     return ModelLine(
         name,
         formula,
@@ -77,6 +77,7 @@ def gate_sentence(gate: GateOutcome) -> str:
 
 def study_page(
     name: str,
+    diagnostics: Diagnostics,
     models: Sequence[ModelLine],
     errors: Mapping[str, Sequence[str]],
     gate: GateOutcome | None,
@@ -90,7 +91,7 @@ def study_page(
         name=name,
         lead=_lead(counts),
         counts=counts,
-        assumptions=JUDGED,
+        assumptions={step: about for step, about in diagnostics.items() if about.fault},
         models=models,
         errors=[(message, cells.listed(broken, 12)) for message, broken in errors.items()],
         gate=gate and _gate_section(gate),

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from operator import itemgetter
 from types import SimpleNamespace
 
-from lmdiag_steps.report.assumptions import BY_STEP, JUDGED
 from lmdiag_steps.report.cells import STATUS_WORDS, listed
 from lmdiag_steps.report.sections import Row
 from lmdiag_steps.verdicts import overall
+from lmdiag_steps.verdicts.diagnostic import Diagnostics
 from lmdiag_steps.verdicts.phrases import FEW_DF, amount, counted
 
 MOST_INFLUENTIAL = "the row with the largest Cook's distance"
 """The words of the robustness note on how far that row moves an estimate."""
-_ALLOWED_FOR = ("heteroscedasticity", "independence")
+ALLOWED_FOR = ("heteroscedasticity", "independence")
+"""The steps whose findings robust standard errors can allow for."""
 _NAMED_FAULTS = 3
 _TOLD_FINDINGS = 4
 _CLEAR_GAIN = 0.9
@@ -41,16 +42,18 @@ class Verdict:
         return "not detected" if status == "pass" and self.is_small and step != "vif" else STATUS_WORDS[status]
 
 
-def conclude(checks: Sequence[Row], summary: Row) -> Verdict:
+def conclude(checks: Sequence[Row], summary: Row, diagnostics: Diagnostics) -> Verdict:
     """From the checks and the summary of one fit."""
     rows = [SimpleNamespace(**check) for check in checks]
-    steps: dict[str, str] = {step: overall.worst_status(row for row in rows if row.step == step) for step in BY_STEP}
+    steps: dict[str, str] = {
+        step: overall.worst_status(row for row in rows if row.step == step) for step in diagnostics
+    }
     status, findings = overall.worst_status(rows), overall.findings(rows)
     is_small = summary["df_residual"] < FEW_DF
     leading: dict[str, str] = {}
     for finding in findings:
         leading.setdefault(finding.step, finding.message)
-    faults = [BY_STEP[step].fault for step in leading]
+    faults = [diagnostics[step].fault for step in leading]
     sentences = list(leading.values())
     if "linearity" in leading and (power := [finding.message for finding in findings if finding.check == "box_cox"]):
         place = list(leading).index("linearity")
@@ -60,13 +63,13 @@ def conclude(checks: Sequence[Row], summary: Row) -> Verdict:
         headline = listed(faults) if len(faults) <= _NAMED_FAULTS else f"{faults[0]}, and {len(faults) - 1} more faults"
         sentences = list(dict.fromkeys(sentences))[:_TOLD_FINDINGS]
         if untold := [finding for finding in findings if finding.message not in sentences]:
-            where = dict.fromkeys(BY_STEP[finding.step].title.lower() for finding in untold)
+            where = dict.fromkeys(diagnostics[finding.step].title.lower() for finding in untold)
             sentences.append(f"See also {counted(len(untold), 'more finding')}, under {listed(list(where))}.")
     elif status == "pass":
         headline = "no problem detected" + f", but {summary['n']} rows can show only a large one" * is_small
-        if allowed := [BY_STEP[step].fault for step in _ALLOWED_FOR if departure(checks, step)]:
+        if allowed := [diagnostics[step].fault for step in ALLOWED_FOR if departure(checks, step)]:
             headline = f"no problem detected but {listed(allowed)}, which the standard errors allow for"
-        sentences = _all_clear(checks, steps)
+        sentences = _all_clear(checks, steps, diagnostics)
     else:
         status, headline = "not_computable", "the assumptions could not be checked"
         sentences = [row.message for row in rows if row.status == "not_computable"][:1]
@@ -82,14 +85,14 @@ def _each_once(messages: Sequence[str]) -> list[str]:
     ]
 
 
-def _all_clear(checks: Sequence[Row], steps: dict[str, str]) -> list[str]:
-    passed = [about.title.lower() for about in JUDGED if steps[about.step] == "pass"]
+def _all_clear(checks: Sequence[Row], steps: dict[str, str], diagnostics: Diagnostics) -> list[str]:
+    passed = [about.title.lower() for step, about in diagnostics.items() if steps[step] == "pass"]
     sentences = [f"The checks of {listed(passed)} raise no alarm."]
-    for step in _ALLOWED_FOR:
+    for step in ALLOWED_FOR:
         if allowed_for := departure(checks, step):
             sentences.append(allowed_for["message"])
         elif steps[step] != "pass":
-            sentences.append(f"{BY_STEP[step].title} is not judged.")
+            sentences.append(f"{diagnostics[step].title} is not judged.")
     # A row that stands out is news, even if nothing shows it to be wrong.
     told = (departure(checks, "influence"), departure(checks, "outliers"))
     return sentences + [check["message"] for check in told if check]

@@ -6,7 +6,7 @@ from lmdiag_steps.digests import library_versions
 from lmdiag_steps.report.methods import Sample
 from lmdiag_steps.report.model_page import model_page
 from lmdiag_steps.report.model_results import ModelResults
-from lmdiag_steps.report.model_tables import NAMED_ROWS, STORED_ROWS, STORED_TABLES
+from lmdiag_steps.report.model_tables import FIT_TABLES, NAMED_ROWS, STORED_ROWS
 from lmdiag_steps.report.sections import Row
 from lmdiag_steps.report.verdict import conclude
 from lmdiag_steps.stats import inference
@@ -18,20 +18,24 @@ from lmdiag_steps.steps.output import Output, as_table, texts
 from lmdiag_steps.steps.report_cases import worth_a_look
 
 _CONCLUSIONS = ("robustness/scenarios", "robustness/fragility", "robustness/confounding", "advice/remedies")
+_SHOWN_TABLES = (
+    *(f"fit/{name}" for name in FIT_TABLES),
+    *(f"{step}/{name}" for step, about in DIAGNOSTICS.items() for name in about.tables),
+)
 _SQUARE_TABLES = ("fit/correlations", "vif/variance_proportions")
 _WIDEST_SQUARE = 16  # coefficients; past that, nobody reads such a table on a page
 
 
 def run(context: Context, out: Output) -> None:
     fits = [fit for fit in ("base", "wls") if context.on(fit).is_fitted]
-    steps = [f"{fit}/{step}" for fit in fits for step in ("fit", *(step.name for step in DIAGNOSTICS))]
+    steps = [f"{fit}/{step}" for fit in fits for step in ("fit", *DIAGNOSTICS)]
     if context.spec.wls and "wls" not in fits:
         steps.append("wls/fit")
     stacks = {"checks": pa.concat_tables(context.read(f"{step}/checks") for step in steps).combine_chunks()}
     for name in ("coefficients", "summary"):
         stacks[name] = pa.concat_tables(_labelled(context, fit, name) for fit in fits)
     model = _results(context, {name: _by_fit(table) for name, table in stacks.items()})
-    verdicts = {fit: conclude(model.checks[fit], model.rows(f"{fit}/fit/summary")[0]) for fit in fits}
+    verdicts = {fit: conclude(model.checks[fit], model.rows(f"{fit}/fit/summary")[0], DIAGNOSTICS) for fit in fits}
     described = {
         "dataset": [context.spec.dataset] * len(fits),
         "formula": [context.spec.formula] * len(fits),
@@ -61,7 +65,7 @@ def _by_fit(table: pa.Table) -> dict[str, list[Row]]:
 def _results(context: Context, stacks: dict[str, dict[str, list[Row]]]) -> ModelResults:
     design, spec = context.design, context.spec
     tables = {f"{fit}/fit/{name}": rows for name in ("coefficients", "summary") for fit, rows in stacks[name].items()}
-    stored = [name for name in STORED_TABLES if name not in _SQUARE_TABLES or len(design.names) <= _WIDEST_SQUARE]
+    stored = [name for name in _SHOWN_TABLES if name not in _SQUARE_TABLES or len(design.names) <= _WIDEST_SQUARE]
     wanted = {*_CONCLUSIONS, *(f"base/{name}" for name in stored), "wls/fit/variance_model"}
     figures: dict[str, dict[str, bytes]] = {}
     for path in context.inputs.files:
@@ -70,7 +74,7 @@ def _results(context: Context, stacks: dict[str, dict[str, list[Row]]]) -> Model
         if kind == "png":
             figures.setdefault(folder, {})[name] = (context.inputs.folder / path).read_bytes()
         elif kind == "parquet" and (stem in wanted or name == "notes"):
-            is_cut = stem.partition("/")[2] in STORED_TABLES
+            is_cut = stem.partition("/")[2] in _SHOWN_TABLES
             tables[stem] = context.read(stem).slice(0, STORED_ROWS + 1 if is_cut else None).to_pylist()
     summary = stacks["summary"]["base"][0]
     clusters = None if spec.inference != "cluster" or design.clusters is None else int(design.clusters.max()) + 1
@@ -78,6 +82,7 @@ def _results(context: Context, stacks: dict[str, dict[str, list[Row]]]) -> Model
     return ModelResults(
         name=context.inputs.model,
         spec=spec,
+        diagnostics=DIAGNOSTICS,
         sample=Sample(summary["n"], design.n_rows, clusters, newey_west_lag(summary["n"])),
         focus=[design.names[column] for term in design.find_terms(spec.focus) for column in term.columns],
         checks=stacks["checks"],

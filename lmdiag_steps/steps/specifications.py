@@ -19,6 +19,7 @@ from lmdiag_steps.stats.reweighting import reweight
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.steps.context import Context, fit_design, response_of
 from lmdiag_steps.steps.inputs import GridInputs
+from lmdiag_steps.steps.judges import JUDGES
 from lmdiag_steps.steps.output import Output
 from lmdiag_steps.steps.wls import NO_VARIANCE, variance_design, variance_response
 from lmdiag_steps.study.model import ModelSpec
@@ -35,7 +36,7 @@ def run(inputs: GridInputs, out: Output) -> None:
     context = Context(inputs.model)
     survey = Survey(context.dataset, context.spec, context.design, inputs.grid)
     context.make_room()
-    batch = _Batch(context, inputs, Results(survey, context.design, context.spec))
+    batch = _Batch(context, inputs, Results(survey, context.design, context.spec, JUDGES))
     chosen = specifications(inputs.grid, context.spec, inputs.specifications)
     for sample in samples(context.dataset, context.spec, survey, chosen):
         batch.fit_sample(sample)

@@ -14,6 +14,7 @@ from lmdiag_steps.report.study_page import GridResults, ModelLine, count_statuse
 from lmdiag_steps.report.verdict import Verdict, conclude, first_step, reweighting_outcome, what_matters
 from lmdiag_steps.results.tables import read_table
 from lmdiag_steps.steps import across_models
+from lmdiag_steps.steps.catalog import DIAGNOSTICS
 from lmdiag_steps.steps.inputs import StudyInputs
 from lmdiag_steps.steps.output import Output
 
@@ -28,7 +29,9 @@ def write(inputs: StudyInputs, out: Output, tables: dict[str, pa.Table], gate: G
         checks[check["model"], check["fit"]].append(check)
     summaries = {row["model"]: row for row in tables["models"].to_pylist() if row["fit"] == "base"}
     verdicts = {
-        name: conclude(checks[name, "base"], row) for name, row in summaries.items() if row["status"] != "error"
+        name: conclude(checks[name, "base"], row, DIAGNOSTICS)
+        for name, row in summaries.items()
+        if row["status"] != "error"
     }
     causes = {name: found[0].message.partition("\n")[0] for name, found in inputs.model_errors.items()}
     models = [model_line(row, verdicts.get(name), causes.get(name, "")) for name, row in summaries.items()]
@@ -36,7 +39,7 @@ def write(inputs: StudyInputs, out: Output, tables: dict[str, pa.Table], gate: G
     errors = _errors(inputs)
     stopped = {str(mistake): names for mistake, names in errors}
     sections = across_models.write(inputs, out, tables)
-    out.text("report.html", study_page(inputs.name, models, stopped, gate, grids, sections))
+    out.text("report.html", study_page(inputs.name, DIAGNOSTICS, models, stopped, gate, grids, sections))
     single = None
     if len(models) == len(verdicts) == 1:
         name = models[0].name

@@ -56,22 +56,3 @@ class Thresholds(Block):
     """The absolute DFBETAS that flags a row: a number or an expression in n and k."""
     covratio: Text | None = None
     """The distance of COVRATIO from 1 that flags a row: a number or an expression in n and k."""
-
-
-# Every check of the residuals allows for gross outliers and for a curve.
-_SHARED = ("alpha", "harmless_df", "curve")
-
-READ_BY_STEP: dict[str, tuple[str, ...]] = {
-    "linearity": (*_SHARED, "curve_fail", "power"),
-    "normality": (*_SHARED, "tail", "tail_fail"),
-    "vif": ("alpha", "vif"),
-    "heteroscedasticity": (*_SHARED, "spread", "spread_fail"),
-    "independence": (*_SHARED, "correlation", "correlation_fail", "cluster_effect"),
-    "outliers": (*_SHARED, "outlier_fail"),
-    "leverage": ("preset", "leverage"),
-    "influence": (
-        *_SHARED,
-        *("shift", "shift_fail", "reliance"),
-        *("preset", "leverage", "cooks_d", "dffits", "dfbetas", "covratio"),
-    ),
-}

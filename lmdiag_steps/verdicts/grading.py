@@ -19,12 +19,13 @@ SHARES = {
     "influence": 0.04,
     "vif": 0.001,
 }
+_UNLISTED_SHARE = 0.03
 _CHANCE = "The plain test's p-value does not hold up once the many checks and the other faults are allowed for."
 _SURE = 0.1  # a failure needs ten times the evidence of a warning
 
 
 def level(subject: Subject, assumption: str) -> float:
-    return subject.spec.thresholds.alpha * SHARES[assumption]
+    return subject.spec.thresholds.alpha * SHARES.get(assumption, _UNLISTED_SHARE)
 
 
 def grade(evidence: float, effect: float, warn_at: float, fail_at: float) -> Status:

@@ -23,7 +23,8 @@ class Judged(Protocol):
 
 Row = TypeVar("Row", bound=Judged)
 
-# Causes come before what they can fake. The checks of one line describe one fault, the most specific first.
+# Causes come before what they can fake. The checks of one line describe one fault, the most specific first. A
+# check that is not listed is a fault of its own, and comes last.
 _FAULTS = (
     ("curvature", "reset", "lack_of_fit"),
     ("box_cox",),
@@ -56,10 +57,10 @@ def findings(checks: Iterable[Row]) -> list[Row]:
     A row that fails leads. One that only warns comes late: the other checks were judged without it, so if they too
     raise an alarm, it is more likely their symptom.
     """
-    chosen: dict[tuple[int, str | None], Row] = {}
+    chosen: dict[tuple[str, str | None], Row] = {}
     cases = set()
     for row in sorted((row for row in checks if row.status in ALARMS), key=_rank):
-        fault = _place(row)[0]
+        fault = _FAULTS[_PLACES[row.check][0]][0] if row.check in _PLACES else row.check
         if row.check in _ABOUT_ONE_ROW:
             # An outlier that also moves a slope is one finding.
             if row.case in cases:
@@ -70,10 +71,15 @@ def findings(checks: Iterable[Row]) -> list[Row]:
     return list(chosen.values())
 
 
-def _place(row: Judged) -> tuple[int, int]:
-    return _PLACES.get(row.check, (len(_FAULTS), 0))
+def causal_order(checks: Iterable[str]) -> int:
+    """Where the first of some checks stands among the faults."""
+    return min((_place(check)[0] for check in checks), default=len(_FAULTS))
+
+
+def _place(check: str) -> tuple[int, int]:
+    return _PLACES.get(check, (len(_FAULTS), 0))
 
 
 def _rank(row: Judged) -> tuple[bool, int, bool, int, float, str]:
-    (fault, place), fails = _place(row), row.status == "fail"
+    (fault, place), fails = _place(row.check), row.status == "fail"
     return not (fails and row.check in _ABOUT_ONE_ROW), fault, not fails, place, -(row.effect or 0), row.term or ""

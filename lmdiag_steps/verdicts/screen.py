@@ -1,5 +1,6 @@
 """The verdict on a fit in brief, for judging thousands: the steps' own judgements, without what cannot change them."""
 
+from collections.abc import Mapping
 from math import nan
 from typing import NamedTuple
 
@@ -12,7 +13,9 @@ from lmdiag_steps.verdicts.check import Check, Status
 from lmdiag_steps.verdicts.grading import why_unreadable
 from lmdiag_steps.verdicts.gross import extremes, unjudged
 from lmdiag_steps.verdicts.overall import findings, worst_status
-from lmdiag_steps.verdicts.subject import Subject
+from lmdiag_steps.verdicts.subject import Judge, Subject
+
+_ABRIDGED = ("linearity", "heteroscedasticity", "normality", "independence", "vif", "outliers", "influence")
 
 
 class Screening(NamedTuple):
@@ -26,7 +29,8 @@ class Screening(NamedTuple):
     reset_p: float
 
 
-def screen(subject: Subject) -> Screening:
+def screen(subject: Subject, judges: Mapping[str, Judge]) -> Screening:
+    """Of the steps' `judges`, those that have no shortcut here are called in full."""
     fit, inflated = subject.fit, inflation(subject.fit, subject.terms)
     squares = inflated.gvif_adjusted**2
     checks: list[Check] = [
@@ -39,6 +43,7 @@ def screen(subject: Subject) -> Screening:
     if not reason:
         spread, curve = breusch_pagan(fit), linearity.reset_outcome(subject)
         checks += _residual_checks(subject)
+    checks += [check for step, judge in judges.items() if step not in _ABRIDGED for check in judge(subject)]
     found = findings(checks)
     return Screening(
         worst_status(found) if found else "not_computable" if reason else "pass",

@@ -10,6 +10,7 @@ from lmdiag_steps.stats.blocks import Floats, Ints
 from lmdiag_steps.stats.linear_fit import LinearFit
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.study.model import ModelSpec
+from lmdiag_steps.verdicts.check import Check
 
 Result = TypeVar("Result")
 _LONG = 100_000  # rows
@@ -39,6 +40,9 @@ class Subject:
     def is_long(self) -> bool:
         """Whether vectors take so much room that they are better made again than kept."""
         return self.fit.n > _LONG
+
+
+Judge = Callable[[Subject], Sequence[Check]]
 
 
 def once(compute: Callable[[Subject], Result]) -> Callable[[Subject], Result]:

@@ -86,7 +86,7 @@ def _attempt(task: Task, inputs: Inputs, out: Output) -> list[tuple[str, list[st
 
 
 def _call(rule: str, inputs: Inputs, out: Output) -> None:
-    step = importlib.import_module(f"lmdiag_steps.steps.{rule}")
+    step = importlib.import_module(catalog.module_of(rule))
     if not isinstance(inputs, ModelInputs):
         step.run(inputs, out)
         return
@@ -94,7 +94,7 @@ def _call(rule: str, inputs: Inputs, out: Output) -> None:
     from lmdiag_steps.steps.context import Context
 
     context = Context(inputs)
-    if catalog.BY_NAME[rule] not in catalog.DIAGNOSTICS or context.is_fitted:
+    if rule not in catalog.DIAGNOSTICS or context.is_fitted:
         step.run(context, out)
 
 

@@ -179,7 +179,7 @@ def test_a_study_whose_every_model_is_broken(project):
 
 def test_sections_show_plain_cells_and_link_their_figures():
     table = Table("<t>", ["Model", "n", "p", "x"], [[model_link("a b"), 1200, p_value(1e-9), None]])
-    markup = study_page("s", [], {}, None, [], [Section("<h>", ["<p>"], [table], ["families/a b#.png"])])
+    markup = study_page("s", {}, [], {}, None, [], [Section("<h>", ["<p>"], [table], ["families/a b#.png"])])
     assert "<h> <p> <t> Model n p x a b 1,200 <0.0001 –" in words(markup)
     assert 'src="families/a%20b%23.png"' in markup
 

@@ -6,22 +6,14 @@ from pathlib import Path
 from lmdiag_steps.data.dataset import read_dataset
 from lmdiag_steps.data.design import build_design
 from lmdiag_steps.steps.context import fit_design
+from lmdiag_steps.steps.judges import JUDGES
 from lmdiag_steps.study.dataset import DatasetSpec
 from lmdiag_steps.study.model import ModelSpec
-from lmdiag_steps.verdicts import (
-    heteroscedasticity,
-    independence,
-    influence,
-    leverage,
-    linearity,
-    normality,
-    outliers,
-    vif,
-)
+from lmdiag_steps.verdicts import leverage
 from lmdiag_steps.verdicts.subject import Subject
 from tests.data.tables import table
 
-STEPS = (linearity, normality, vif, heteroscedasticity, independence, outliers, leverage, influence)
+STEPS = JUDGES | {"leverage": leverage.checks}
 
 
 @cache
@@ -47,7 +39,7 @@ def subject_of(data, formula, **settings):
 
 
 def by_name(subject):
-    checks = (check for step in STEPS for check in step.checks(subject))
+    checks = (check for judge in STEPS.values() for check in judge(subject))
     return {check.check + (f":{check.term}" if check.term else ""): check for check in checks}
 
 

@@ -6,7 +6,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from lmdiag_steps.study.thresholds import READ_BY_STEP
+from lmdiag_steps.steps.catalog import DIAGNOSTICS
+from lmdiag_steps.steps.judges import JUDGES
 from lmdiag_steps.verdicts import predictors
 from lmdiag_steps.verdicts.overall import findings, worst_status
 from lmdiag_steps.verdicts.screen import screen
@@ -45,7 +46,7 @@ def holds(subject):
         assert check.message.endswith(".")
         assert " nan" not in check.message
         assert check.status not in ("pass", "warn", "fail") or not np.isnan(check.statistic), check
-    brief, found = screen(replace(subject)), findings(checks)
+    brief, found = screen(replace(subject), JUDGES), findings(checks)
     assert brief.status == worst_status(checks)
     assert not found or brief.message == found[0].message
 
@@ -60,9 +61,9 @@ def test_every_check_keeps_its_row_and_the_screen_agrees(seed):
 def test_a_step_reads_only_its_declared_thresholds(step):
     for case in range(25):
         subject = awkward([9, case])
-        names = READ_BY_STEP[step.__name__.rpartition(".")[2]]
+        names = DIAGNOSTICS[step].thresholds
         own = SimpleNamespace(**{name: getattr(subject.spec.thresholds, name) for name in names})
-        assert step.checks(replace(subject, spec=subject.spec.model_copy(update={"thresholds": own})))
+        assert STEPS[step](replace(subject, spec=subject.spec.model_copy(update={"thresholds": own})))
 
 
 def faulty():

@@ -11,6 +11,7 @@ import pytest
 from lmdiag_steps.stats.column_bank import BankFit, ColumnBank
 from lmdiag_steps.stats.influence import dffits
 from lmdiag_steps.stats.spread import Sizes
+from lmdiag_steps.steps.judges import JUDGES
 from lmdiag_steps.verdicts.gross import extremes
 from lmdiag_steps.verdicts.screen import screen
 from tests.verdicts.subjects import STEPS, by_name, subject_of
@@ -35,8 +36,8 @@ def test_fits_that_share_a_bank_are_judged_as_on_their_own(settings):
         shared = replace(alone, fit=bank.fit([whole.names.index(name) for name in alone.names], True))
         assert isinstance(shared.fit, BankFit)
         same(by_name(alone), by_name(replace(shared, shared_forms=forms)))
-        brief = screen(replace(shared, shared_forms=forms))
-        assert brief[:2] == screen(alone)[:2]
+        brief = screen(replace(shared, shared_forms=forms), JUDGES)
+        assert brief[:2] == screen(alone, JUDGES)[:2]
         messages.add(brief.message)
     assert len(messages) > 5
 
@@ -70,8 +71,8 @@ def test_long_data_takes_few_vectors_and_frees_them_at_once(error, most):
     gc.disable()
     tracemalloc.start()
     try:
-        for step in STEPS:
-            step.checks(replace(subject))
+        for judge in STEPS.values():
+            judge(replace(subject))
         left, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()

@@ -11,7 +11,6 @@ from lmdiag_steps.report.cells import listed
 from lmdiag_steps.steps.advice import collinearity, errors, shape, words
 from lmdiag_steps.steps.advice.trials import (
     ABOUT_ONE_ROW,
-    JUDGES,
     SEVERITY,
     Bench,
     Findings,
@@ -22,6 +21,7 @@ from lmdiag_steps.steps.advice.trials import (
     worst_first,
 )
 from lmdiag_steps.steps.context import Context
+from lmdiag_steps.steps.judges import JUDGES
 from lmdiag_steps.steps.output import Output, texts
 from lmdiag_steps.verdicts.check import Check
 

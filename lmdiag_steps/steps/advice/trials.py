@@ -1,6 +1,6 @@
 """Trying a change to a model: build it, fit it and judge it as the steps would."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import log, nan
@@ -15,29 +15,11 @@ from lmdiag_steps.errors import Mistake
 from lmdiag_steps.stats.blocks import Ints
 from lmdiag_steps.stats.linear_fit import LinearFit
 from lmdiag_steps.steps.context import Context, fit_design
-from lmdiag_steps.verdicts import (
-    heteroscedasticity,
-    independence,
-    influence,
-    linearity,
-    normality,
-    outliers,
-    overall,
-    vif,
-)
+from lmdiag_steps.steps.judges import JUDGES
+from lmdiag_steps.verdicts import overall
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.subject import Subject
 
-JUDGES: dict[str, Callable[[Subject], Sequence[Check]]] = {
-    "linearity": linearity.checks,
-    "independence": independence.checks,
-    "heteroscedasticity": heteroscedasticity.checks,
-    "normality": normality.checks,
-    "outliers": outliers.checks,
-    "influence": influence.checks,
-    "vif": vif.checks,
-}
-"""The steps that can raise an alarm, causes before what they can fake, with their judgements."""
 _EXCUSED_BY = {"inference": ("independence", "heteroscedasticity"), "focus": ("vif",)}
 """These keys leave the fit as it is, and can only excuse findings of these steps."""
 SHAPED_BY_A_POWER = ("linearity", "heteroscedasticity", "normality")

@@ -3,7 +3,33 @@
 from lmdiag_steps.stats.collinearity import condition_indices, inflation
 from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.output import Output, texts
+from lmdiag_steps.verdicts.diagnostic import Diagnostic
 from lmdiag_steps.verdicts.vif import checks
+
+STEP = Diagnostic(
+    place=60,
+    title="Collinearity",
+    question="Can the terms' effects be told apart?",
+    good="Every VIF is below the threshold. Overlap widens intervals, but biases nothing.",
+    fault="collinear terms",
+    the_fault="the collinearity",
+    next_step=(
+        "If the study needs all the overlapping terms, keep them, and report their joint effect with their intervals. "
+        "The overlap widens the intervals but biases nothing."
+    ),
+    checks={
+        "vif": ("VIF", "generalized variance inflation factors"),
+        "condition_index": ("Condition index", "Belsley's condition index"),
+    },
+    tables={
+        "terms": ("Variance inflation by term", "The square of the adjusted GVIF is what meets the threshold."),
+        "variance_proportions": (
+            "Condition indices and variance proportions",
+            "Coefficients with large proportions on the row of a large index overlap with each other.",
+        ),
+    },
+    thresholds=("alpha", "vif"),
+)
 
 _MOST_DIMENSIONS = 50  # the weakest ones; the table would otherwise grow with the square of the coefficients
 

@@ -6,8 +6,24 @@ from lmdiag_steps.stats.outliers import outlier_p_values
 from lmdiag_steps.steps.cases import write_cases
 from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.output import Output
+from lmdiag_steps.verdicts.diagnostic import Diagnostic
 from lmdiag_steps.verdicts.flags import outlier_flags
 from lmdiag_steps.verdicts.outliers import checks
+
+STEP = Diagnostic(
+    place=70,
+    title="Outliers",
+    question="Is any row further from the fit than chance allows?",
+    good="A few rows just past the t limits, as chance has it, and none far beyond the rest.",
+    fault="an outlier",
+    the_fault="the outlier",
+    next_step=(
+        "Check the record of {case}, and of any other far outlier. Correct a wrong value in the data. Keep a right "
+        "one, and report the fits with and without it. Being flagged is no reason to delete a row."
+    ),
+    checks={"bonferroni_outlier": ("Bonferroni test", "Bonferroni-adjusted studentized residuals")},
+    thresholds=("alpha", "harmless_df", "curve", "outlier_fail"),
+)
 
 
 def run(context: Context, out: Output) -> None:

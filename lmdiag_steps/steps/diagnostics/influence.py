@@ -7,8 +7,38 @@ from lmdiag_steps.steps import cluster_influence, flagged_cases
 from lmdiag_steps.steps.cases import write_cases
 from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.output import Columns, Output
+from lmdiag_steps.verdicts.diagnostic import Diagnostic
 from lmdiag_steps.verdicts.flags import influence_flags
 from lmdiag_steps.verdicts.influence import checks
+
+STEP = Diagnostic(
+    place=90,
+    title="Influence",
+    question="Do the results rest on a few rows?",
+    good="Leaving out any one row barely moves the coefficients.",
+    fault="a slope that rests on one row",
+    the_fault="the influential row",
+    next_step=(
+        "Check the record of {case}, on which a slope rests. If it is right, keep it, report the fits with and "
+        "without it, and collect more rows like it if you can. Being flagged is no reason to delete a row."
+    ),
+    checks={"single_case": ("Single case", "leave-one-out changes in the coefficients")},
+    tables={"clusters": ("The most influential clusters", "Each cluster is left out as a whole.")},
+    thresholds=(
+        "alpha",
+        "harmless_df",
+        "curve",
+        "shift",
+        "shift_fail",
+        "reliance",
+        "preset",
+        "leverage",
+        "cooks_d",
+        "dffits",
+        "dfbetas",
+        "covratio",
+    ),
+)
 
 
 def run(context: Context, out: Output) -> None:

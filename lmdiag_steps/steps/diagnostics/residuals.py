@@ -6,6 +6,16 @@ from lmdiag_steps.steps.cases import write_cases
 from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.output import Output
 from lmdiag_steps.verdicts.check import Check
+from lmdiag_steps.verdicts.diagnostic import Diagnostic
+
+STEP = Diagnostic(
+    place=10,
+    title="Residuals",
+    question="What is left after the fit?",
+    good="An even, shapeless band around zero, whatever the residuals are plotted against.",
+    tables={"summary": ("Five-number summary", "")},
+    settings=("figures", "focus"),
+)
 
 
 def run(context: Context, out: Output) -> None:

@@ -1,0 +1,35 @@
+"""What a diagnostic step declares about itself. Nothing here imports numpy."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, kw_only=True)
+class Diagnostic:
+    """Give it literal values: a run is planned from the source of this call, which spares importing numpy."""
+
+    place: int
+    """Among the sections of a report, lowest first."""
+    title: str
+    question: str
+    good: str
+    """What good looks like."""
+    fault: str = ""
+    """What a finding amounts to: `a curved relation`. Empty for a step that raises no alarm."""
+    the_fault: str = ""
+    """The same, once it has been told: `the curve`."""
+    next_step: str = ""
+    """What to do if no change to the model helps. `{case}` stands for the row that the finding points at."""
+    checks: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    """By name: its title, and what a methods paragraph calls it."""
+    tables: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    """Those that the report shows, by name: a title and a note."""
+    settings: tuple[str, ...] = ("figures", "focus", "inference")
+    """The keys of a model that it reads, besides those that decide the rows and columns."""
+    thresholds: tuple[str, ...] = ()
+    """Those that it reads. Allowing for outliers and a curve, as `gross` and `curves` do, reads `alpha`, `harmless_df`
+    and `curve`."""
+
+
+Diagnostics = Mapping[str, Diagnostic]
+"""By step, in the order of a report."""

@@ -1,0 +1,51 @@
+"""The three files that the docs show make a whole diagnostic, with no other file touched."""
+
+import re
+import shutil
+
+import numpy as np
+import pandas as pd
+
+from tests.conftest import ROOT
+
+
+def test_three_files_reach_the_tables_reports_gate_advice_and_grids(project):
+    clone = project.folder / "clone"
+    for folder in ("lmdiag_steps", "workflows", "profiles"):
+        shutil.copytree(ROOT / folder, clone / folder, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(ROOT / "Snakefile", clone)
+    page = (ROOT / "docs/adding-a-diagnostic.md").read_text(encoding="utf-8")
+    files = re.findall(r"^```python\n# (\S+)\n(.*?)^```$", page, re.MULTILINE | re.DOTALL)
+    assert sorted(path.split("/")[1] for path, _ in files) == ["plots", "stats", "steps"]
+    for path, code in files:
+        (clone / path).write_text(code, encoding="utf-8")
+    x, noise = np.random.default_rng(1).normal(size=(2, 200))
+    columns = {"x": x, "level": x + noise, "drifting": x + noise + np.linspace(0, 3, 200)}
+    pd.DataFrame(columns).to_csv(project.folder / "data.csv", index=False)
+    project.write(
+        """
+datasets: {data: {path: data.csv}}
+models:
+  level: {formula: level ~ x, figures: none, wls: false}
+  drifting: {formula: drifting ~ x}
+sensitivity: {grid: {model: level, focus: x, vary: {response: [level, drifting]}}}
+gate: {fail_on: fail}
+"""
+    )
+    printed = project.command("snakemake", "-s", clone / "Snakefile", "--configfile", project.study, code=1)
+
+    assert "A drift along the rows explains" in " ".join(printed.split())
+    checks = pd.read_parquet(project.results / "checks.parquet").query("step == 'drift'")
+    assert checks[["model", "fit", "status"]].to_numpy().tolist() == [
+        ["drifting", "base", "fail"],
+        ["drifting", "wls", "fail"],
+        ["level", "base", "pass"],
+    ]
+    assert list(pd.read_parquet(project.results / "sensitivity/grid/specifications.parquet").status) == ["pass", "fail"]
+    assert ">Drift</button>" in (project.results / "report.html").read_text(encoding="utf-8")
+    model = project.results / "models/drifting"
+    assert (model / "base/drift/drift.png").is_file()
+    report = (model / "report.html").read_text(encoding="utf-8")
+    assert "Find out what changed" in report
+    assert "drift with an F test of the row number" in report
+    assert report.index('id="independence"') < report.index('id="drift"') < report.index('id="vif"')
