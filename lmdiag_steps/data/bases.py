@@ -1,12 +1,15 @@
 """Polynomial and spline bases with R's columns: poly(), bs() and ns()."""
 
+from dataclasses import replace
+from math import comb, prod
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lmdiag_steps import limits
 from lmdiag_steps.data.arguments import Arguments
 from lmdiag_steps.data.columns import Numbers
-from lmdiag_steps.data.values import Basis, Value
+from lmdiag_steps.data.values import Basis, Value, computed
 from lmdiag_steps.stats.blocks import Floats
 
 if TYPE_CHECKING:
@@ -17,6 +20,8 @@ _MOST_SPLINE_COLUMNS = 1000
 
 
 def basis(arguments: Arguments) -> Value:
+    if arguments.listed:
+        return _surface(arguments)
     build = {"poly": _polynomial, "bs": _b_spline, "ns": _natural_spline}[arguments.call.function]
     argument = Numbers(arguments.x.numbers(), arguments.x.is_date)
     return arguments.result(argument, arguments.learn(lambda: build(arguments)))
@@ -24,8 +29,6 @@ def basis(arguments: Arguments) -> Value:
 
 def _polynomial(arguments: Arguments) -> Basis:
     """Orthonormal over the data, by the three-term recurrence (Forsythe, 1957, J. SIAM 5, 74-88)."""
-    if not all(value.constant for name, value in arguments.named.items() if name != "x"):
-        raise arguments.mistake("poly() takes one variable. For a surface, write poly(x, 2) * poly(z, 2).")
     degree = arguments.count("degree", 1, _MOST_DEGREE)
     if arguments.switch("raw", False):
         return Basis(degree, lambda x: np.column_stack([x**power for power in range(1, degree + 1)]))
@@ -50,6 +53,32 @@ def _polynomial(arguments: Arguments) -> Basis:
         return np.column_stack(columns[2:])
 
     return Basis(degree, at)
+
+
+def _surface(arguments: Arguments) -> Value:
+    variables = [arguments.x, *arguments.listed]
+    if constant := next((variable for variable in variables if variable.constant), None):
+        raise arguments.mistake(f"{constant} is no column. Write poly(x, 2), or poly(a, b, degree = 2).")
+    value = computed(arguments.call, Numbers(np.column_stack([each.numbers() for each in variables])), *variables)
+    return replace(value, basis=arguments.learn(lambda: _products(arguments, variables)))
+
+
+def _products(arguments: Arguments, variables: list[Value]) -> Basis:
+    """Each product of the variables' own polynomials whose degrees add up to at most `degree`."""
+    degree = arguments.count("degree", 1, _MOST_DEGREE)
+    if comb(len(variables) + degree, degree) > limits.DESIGN_COLUMNS:
+        raise arguments.mistake(f"this makes more than {limits.DESIGN_COLUMNS:,} design columns. Lower the degree.")
+    own = [_polynomial(replace(arguments, named=arguments.named | {"x": variable})) for variable in variables]
+    powers: list[tuple[int, ...]] = [()]
+    for _ in variables:  # the first variable's power changes fastest
+        powers = [(*some, power) for power in range(degree + 1) for some in powers if sum(some) + power <= degree]
+    del powers[0]
+
+    def at(x: Floats) -> Floats:
+        columns = [each.at(values).T for each, values in zip(own, x.T, strict=True)]
+        return np.array([prod(columns[j][power - 1] for j, power in enumerate(each) if power) for each in powers]).T
+
+    return Basis(len(powers), at, [".".join(map(str, each)) for each in powers])
 
 
 def _knots(arguments: Arguments, degree: int, columns_without_knots: int) -> Floats:

@@ -15,8 +15,8 @@ from lmdiag_steps.data.model_matrix import Layout, Variable
 from lmdiag_steps.data.ordering import sort_keys
 from lmdiag_steps.data.values import Basis, Mask, raise_doubt
 from lmdiag_steps.errors import Key, Mistake, collecting, raise_all, under
-from lmdiag_steps.language.formula import Formula, parse_formula
-from lmdiag_steps.language.nodes import Call, Name, Node, brief, names_in, quote_text
+from lmdiag_steps.language.formula import Formula, add_terms, parse_formula
+from lmdiag_steps.language.nodes import Call, Name, Node, Number, brief, names_in, quote_text
 from lmdiag_steps.stats.blocks import Ints
 from lmdiag_steps.study.model import ModelSpec, VarianceModel
 
@@ -134,7 +134,11 @@ class _Checker:
             if key == _VARIANCE and expansion.offsets:
                 raise Mistake("The variance formula cannot have an offset. Declare known precisions under weights.")
             if not expansion.terms and not expansion.has_intercept and key == _FORMULA:
-                raise Mistake("The formula has nothing to estimate. For the mean alone, write y ~ 1.")
+                shifted = add_terms(Formula(formula.response, Number(1)).text, expansion.offsets)
+                raise Mistake(
+                    f"The formula has nothing to estimate. Write {shifted}: the residuals are the same but for "
+                    "their mean, which the intercept tests."
+                )
             in_use = {label for term in expansion.terms for label in term}.union(expansion.offsets)
             for label, node in expansion.variables.items():
                 with self.at(*key):

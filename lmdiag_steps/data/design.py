@@ -13,8 +13,8 @@ from lmdiag_steps.data.derived import value_of
 from lmdiag_steps.data.expressions import Scope
 from lmdiag_steps.data.values import Mask, Value, entries, missing, take, with_levels
 from lmdiag_steps.errors import Mistake, collecting, raise_all, suggestion
-from lmdiag_steps.language.nodes import Call, Chain, Name, Node, children, deparse, names_in, quote_name
-from lmdiag_steps.language.signatures import bind
+from lmdiag_steps.language.nodes import Chain, Name, Node, children, deparse, names_in, quote_name
+from lmdiag_steps.language.signatures import inner_variables
 from lmdiag_steps.stats.blocks import Floats, Ints
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.study.model import ModelSpec
@@ -68,8 +68,12 @@ class Design:
 
     @cached_property
     def predictors(self) -> tuple[str, ...]:
-        """The variables to plot residuals against. A basis is represented by its argument."""
-        return tuple(dict.fromkeys(deparse(_plotted(self._nodes[label])) for label in self._parts))
+        """The variables to plot residuals against. A basis is represented by its arguments."""
+        return tuple(dict.fromkeys(name for label in self._parts for name in self.predictors_in(label)))
+
+    def predictors_in(self, part: str) -> list[str]:
+        """Those that stand for one variable of the formula."""
+        return [deparse(node) for node in inner_variables(self._nodes[part])]
 
     def matrix(self) -> Floats:
         """A fresh array in Fortran order, for the caller to overwrite."""
@@ -189,10 +193,6 @@ class Design:
 def _interacting(node: Node) -> list[Node]:
     is_interaction = isinstance(node, Chain) and node.rest[0][0] == ":"
     return children(node) if is_interaction else [node]
-
-
-def _plotted(node: Node) -> Node:
-    return bind(node)[1]["x"] if isinstance(node, Call) and node.function in ("poly", "ns", "bs") else node
 
 
 def _total(offsets: list[Floats]) -> Floats | None:

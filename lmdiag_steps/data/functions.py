@@ -18,6 +18,7 @@ from lmdiag_steps.data.values import (
     missing,
     with_levels,
 )
+from lmdiag_steps.language.signatures import BASES
 
 
 def _each_number(function: np.ufunc) -> Callable[[Arguments], Value]:
@@ -110,7 +111,7 @@ def _ifelse(arguments: Arguments) -> Value:
 
 FUNCTIONS: dict[str, Callable[[Arguments], Value]] = {
     **{name: _each_number(getattr(np, name)) for name in ("abs", "exp", "log10", "log1p", "log2", "sqrt")},
-    **dict.fromkeys(("poly", "ns", "bs"), bases.basis),
+    **dict.fromkeys(BASES, bases.basis),
     **dict.fromkeys(("pmin", "pmax"), _extreme),
     "I": lambda arguments: replace(arguments.x, node=arguments.call),
     "is.na": lambda arguments: Value(arguments.call, logical(missing(arguments.x.column)), arguments.x.constant),

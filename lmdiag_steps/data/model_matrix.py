@@ -54,8 +54,8 @@ class _Part:
             suffixes = polynomial_suffixes(len(variable.levels))
         elif variable.levels:
             suffixes = list(variable.levels[-self.width :])
-        elif self.width > 1:
-            suffixes = [str(number + 1) for number in range(self.width)]
+        elif variable.basis and self.width > 1:
+            suffixes = list(variable.basis.suffixes) or [str(number + 1) for number in range(self.width)]
         return [variable.label + suffix for suffix in suffixes]
 
     def columns(self, values: np.ndarray, wanted: slice = slice(None)) -> np.ndarray:

@@ -19,10 +19,12 @@ _EPOCH = datetime(1970, 1, 1)
 
 @dataclass(frozen=True)
 class Basis:
-    """Functions of one variable that give a design column each."""
+    """Functions of one variable, or of several, that give a design column each."""
 
     width: int
     at: Callable[[Floats], Floats]
+    suffixes: Sequence[str] = ()
+    """The ends of the columns' names, if they are not 1, 2, ..."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Value:
     undefined: Mask | None = None
     """Entries that are missing although the data are not, such as log(-1)."""
     basis: Basis | None = None
-    """With a basis, `column` is its argument."""
+    """With a basis, `column` is its argument. Several arguments stand side by side, as the columns of a matrix."""
 
     def __str__(self) -> str:
         return brief(self.node)
@@ -60,7 +62,7 @@ class Value:
     def flawed(self) -> Mask:
         """Infinite or undefined, which no used row may be."""
         column = self.column
-        return ~self.absent & (~np.isfinite(column.values) if isinstance(column, Numbers) else missing(column))
+        return ~self.absent & (_in_any(~np.isfinite(column.values)) if isinstance(column, Numbers) else missing(column))
 
     def numbers(self) -> Floats:
         column = self.column
@@ -143,7 +145,12 @@ def entries(column: Column) -> NDArray:
 
 
 def missing(column: Column) -> Mask:
-    return np.isnan(column.values) if isinstance(column, Numbers) else column.codes < 0
+    return _in_any(np.isnan(column.values)) if isinstance(column, Numbers) else column.codes < 0
+
+
+def _in_any(found: Mask) -> Mask:
+    """By row, over the arguments of a basis."""
+    return found if found.ndim == 1 else np.any(found, axis=1)
 
 
 def take(column: Column, rows: Ints | slice) -> Column:

@@ -1,7 +1,7 @@
 """The functions that an expression may call, and how arguments meet their parameters."""
 
 from lmdiag_steps.errors import Mistake
-from lmdiag_steps.language.nodes import Call, Constant, Node, brief
+from lmdiag_steps.language.nodes import Call, Constant, Node, brief, names_in
 
 # Parameters in R's order, and how many of them are required.
 _SIGNATURES: dict[str, tuple[tuple[str, ...], int]] = {
@@ -20,6 +20,7 @@ _SIGNATURES: dict[str, tuple[tuple[str, ...], int]] = {
 # These take any number of values, and the options listed.
 _VARIADIC: dict[str, tuple[str, ...]] = {"c": (), "pmin": ("na.rm",), "pmax": ("na.rm",)}
 FUNCTIONS = tuple(sorted([*_SIGNATURES, *_VARIADIC], key=str.lower))
+BASES = ("poly", "ns", "bs")
 SWITCHES = frozenset(
     {"raw", "center", "scale", "intercept", "right", "include.lowest", "ordered", "ordered_result", "na.rm", "labels"}
 )
@@ -41,6 +42,7 @@ _INSTEAD = {
     "Q": "Put backticks around the name.",
     "cbind": "A model has one response. Use for_each to fit several.",
     "isin": "Write x %in% c(1, 2).",
+    "polym": "Write poly(a, b, degree = 2).",
     "ln": "Write log(x).",
     "not": "Write ! for 'not'.",
 }
@@ -58,7 +60,7 @@ def check_function(name: str) -> None:
 
 
 def bind(call: Call) -> tuple[list[Node], dict[str, Node]]:
-    """The values of a variadic function, and the arguments by parameter. As in R, a name may be shortened."""
+    """The values that meet R's `...`, and the arguments by parameter. As in R, a name may be shortened."""
     parameters, required = _SIGNATURES.get(call.function) or (_VARIADIC[call.function], 0)
     unnamed = [value for key, value in call.arguments if key is None]
     named: dict[str, Node] = {}
@@ -76,6 +78,11 @@ def bind(call: Call) -> tuple[list[Node], dict[str, Node]]:
         if not unnamed:
             raise Mistake(f"{call.function}() needs at least one value.")
         return unnamed, named
+    further = []
+    if call.function == "poly":  # its variables stand between x and the degree
+        after_x = int("x" not in named)
+        while len(unnamed) > after_x and names_in(unnamed[after_x]):
+            further.append(unnamed.pop(after_x))
     free = [name for name in parameters if name not in named]
     if len(unnamed) > len(free):
         raise Mistake(f"{brief(call)} has too many arguments. It takes {', '.join(parameters)}.")
@@ -83,4 +90,12 @@ def bind(call: Call) -> tuple[list[Node], dict[str, Node]]:
     given = {name: named[name] for name in parameters if named.get(name, Constant("NULL")) != Constant("NULL")}
     if lacking := [name for name in parameters[:required] if name not in given]:
         raise Mistake(f"{brief(call)} lacks its argument '{lacking[0]}'.")
-    return [], given
+    return further, given
+
+
+def inner_variables(node: Node) -> list[Node]:
+    """What a basis is a function of. Any other variable stands for itself."""
+    if not isinstance(node, Call) or node.function not in BASES:
+        return [node]
+    further, named = bind(node)
+    return [named["x"], *further]

@@ -51,6 +51,13 @@ def test_the_default_variance_design_has_an_intercept():
     assert design("y ~ 0 + a").variance_matrix()[1] == ("(Intercept)", "aq", "ar")
 
 
+def test_a_surface_stands_for_each_of_its_variables():
+    built = design("y ~ poly(x, log(gaps), degree = 2) + x:z")
+    assert built.predictors == ("x", "log(gaps)", "z")
+    assert built.dropped_because.levels == ("missing gaps",)
+    assert [term.name for term in built.find_terms(["gaps"])] == ["poly(x, log(gaps), degree = 2)"]
+
+
 def test_bases_see_all_rows_and_levels_only_the_used_ones():
     formula = "y ~ scale(x) + poly(z, 2) + ns(T, 3) + a"
     part = design(formula, subset="a != 'p'")
@@ -60,7 +67,17 @@ def test_bases_see_all_rows_and_levels_only_the_used_ones():
 
 
 @pytest.mark.parametrize(
-    "term", ["log(x)", "I(1/x)", "sqrt(x - 1)", "poly(log(x), 1)", "scale(log(x))", "cut(log(x), 2)", "I(0/x > 1)"]
+    "term",
+    [
+        "log(x)",
+        "I(1/x)",
+        "sqrt(x - 1)",
+        "poly(log(x), 1)",
+        "scale(log(x))",
+        "cut(log(x), 2)",
+        "I(0/x > 1)",
+        "poly(y, log(x), raw = TRUE)",
+    ],
 )
 def test_an_undefined_value_matters_only_in_a_used_row(term):
     data = table(y=[1, 2, None, 4, 5, 6], x=[1, 0, 0, 0, 2, 3])
@@ -85,7 +102,8 @@ def test_an_undefined_value_matters_only_in_a_used_row(term):
         ("b ~ x", {}, "formula: The response b holds text"),
         ("poly(y, 2) ~ x", {}, "formula: poly(y, 2) gives several columns"),
         ("~ x", {}, "formula: The formula needs a response"),
-        ("y ~ 0", {}, "formula: The formula has nothing to estimate"),
+        ("y ~ 0", {}, "formula: The formula has nothing to estimate. Write y ~ 1:"),
+        ("log(y) ~ offset(x) - 1", {}, "formula: The formula has nothing to estimate. Write log(y) ~ offset(x):"),
         ("y ~ log('x')", {}, 'formula: log("x") uses no column'),
         ("y ~ . - gapz", {}, "formula: There is no column 'gapz'"),
         ("y ~ factor(T):factor(Solar.R):factor(größe)", {}, "formula: The design would have 13,825 columns"),
