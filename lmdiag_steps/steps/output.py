@@ -42,7 +42,8 @@ class Output:
 
     def path(self, name: str) -> Path:
         """Where to write the file that will be called `name`."""
-        self.folder.mkdir(parents=True, exist_ok=True)
+        if not self.parts:
+            self.folder.mkdir(parents=True, exist_ok=True)
         return self.parts.setdefault(name, self.folder / f".{name}{PART_SUFFIX}")
 
     def text(self, name: str, content: str) -> None:
@@ -59,15 +60,19 @@ class Output:
         first = next(tables)
         # Residuals do not compress, and trying costs more than computing them.
         is_float = {field.name: pa.types.is_floating(field.type) for field in first.schema}
-        with pq.ParquetWriter(
-            str(self.path(f"{name}.parquet")),
-            first.schema,
-            compression={column: "none" if floating else "zstd" for column, floating in is_float.items()},
-            use_dictionary=[field.name for field in first.schema if pa.types.is_string(field.type)],
-            column_encoding={"row": "DELTA_BINARY_PACKED"} if "row" in is_float else None,
-            write_statistics=False,
-            write_batch_size=1 << 16,
-        ) as writer:
+        file = pa.output_stream(str(self.path(f"{name}.parquet")), compression=None, buffer_size=1 << 16)
+        with (
+            file,
+            pq.ParquetWriter(
+                file,
+                first.schema,
+                compression={column: "none" if floating else "zstd" for column, floating in is_float.items()},
+                use_dictionary=[field.name for field in first.schema if pa.types.is_string(field.type)],
+                column_encoding={"row": "DELTA_BINARY_PACKED"} if "row" in is_float else None,
+                write_statistics=False,
+                write_batch_size=1 << 16,
+            ) as writer,
+        ):
             writer.write_table(first)
             for table in tables:
                 writer.write_table(table)
