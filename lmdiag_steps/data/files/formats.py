@@ -17,7 +17,8 @@ _FORMATS = {
     "an Arrow stream": ("frames", "read_arrow_stream", (), ".arrows"),
     "a workbook": ("workbook", "read_workbook", (*_GRID, "sheet"), ".xlsx .xlsm .xlsb .xls .ods"),
     "Stata data": ("labelled", "read_labelled", ("encoding",), ".dta"),
-    "SPSS data": ("labelled", "read_labelled", ("encoding",), ".sav .zsav .por"),
+    "SPSS data": ("labelled", "read_labelled", ("encoding",), ".sav .zsav"),
+    "portable SPSS data": ("labelled", "read_labelled", (), ".por"),
     "SAS data": ("labelled", "read_labelled", ("encoding",), ".sas7bdat .xpt"),
     "R data": ("r_data", "read_r_data", ("object", "encoding"), ".rdata .rda .rds"),
 }

@@ -21,6 +21,11 @@ def read_labelled(path: Path, spec: DatasetSpec) -> Source:
     options = {"encoding": spec.encoding} if spec.encoding else {}
     data, about = read(str(path), output_format="dict", **options)
     names = about.column_names
+    if timed := [name for name in names if isinstance(_first(data[name]), time)]:
+        # As a time of day, a duration would lose its whole days.
+        ticks, _ = read(str(path), output_format="dict", usecols=timed, disable_datetime_conversion=True, **options)
+        a_second = 1000 if path.suffix.lower() == ".dta" else 1
+        data |= {name: np.array(ticks[name], np.float64) / a_second for name in timed}
     columns = [_column(data.pop(name)) for name in names]
     return Source(
         names,
@@ -31,12 +36,14 @@ def read_labelled(path: Path, spec: DatasetSpec) -> Source:
     )
 
 
+def _first(cells: list[Any]) -> Any:
+    return next((cell for cell in cells if cell is not None), None)
+
+
 def _column(cells: list[Any]) -> pa.Array:
-    first = next((cell for cell in cells if cell is not None), None)
+    first = _first(cells)
     if isinstance(first, str):
         return to_arrow(cells, pa.string())
     if isinstance(first, date):
         return to_arrow([cell and cell.isoformat() for cell in cells], pa.string())
-    if isinstance(first, time):
-        cells = [cell and 3600 * cell.hour + 60 * cell.minute + cell.second + cell.microsecond / 1e6 for cell in cells]
     return to_arrow(np.array(cells, np.float64))

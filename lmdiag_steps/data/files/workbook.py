@@ -1,7 +1,7 @@
 """A sheet of an Excel or OpenDocument workbook."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -76,4 +76,11 @@ def _column(cells: list[Any], decimal: str) -> pa.Array:
     """Anything but a column of numbers is written out, and read by the rules for text."""
     if all(type(cell) in (float, int) or cell == "" for cell in cells):
         return to_arrow(np.array([np.nan if cell == "" else cell for cell in cells], np.float64))
-    return to_arrow([_text(cell, decimal) for cell in cells], pa.string())
+    return to_arrow([_text(_in_seconds(cell), decimal) for cell in cells], pa.string())
+
+
+def _in_seconds(cell: Any) -> Any:
+    """Times of day and durations, as every other format gives them."""
+    if isinstance(cell, time):
+        cell = datetime.combine(date.min, cell) - datetime.min
+    return cell.total_seconds() if isinstance(cell, timedelta) else cell

@@ -167,3 +167,30 @@ def test_a_wrong_name_or_key(read):
         read("x\n1\n", "trial.csv", sheet="a")
     with pytest.raises(Mistake, match=r"Did you mean 'trial\.csv'"):
         read(name="trail.csv")
+
+
+@pytest.mark.parametrize(
+    ("kind", "form", "a_second"), [("sav", "TIME8", 1), ("xport", "TIME8", 1), ("dta", "%tcHH:MM:SS", 1000)]
+)
+def test_a_duration_keeps_its_days_as_in_haven(kind, form, a_second, tmp_path, read, cells):
+    name = f"d.{kind.replace('xport', 'xpt')}"
+    frame = pd.DataFrame({"t": a_second * np.array([0, np.nan, 90_000.5])})
+    getattr(pyreadstat, f"write_{kind}")(frame, str(tmp_path / name), variable_format={"t": form})
+    assert cells(read(name=name)) == {"t": [0, None, 90_000.5]}
+
+
+def test_a_portable_file_takes_no_encoding(tmp_path, read, cells):
+    pyreadstat.write_por(pd.DataFrame({"X": [1.5, 2]}), str(tmp_path / "d.por"))
+    assert cells(read(name="d.por")) == {"X": [1.5, 2]}
+    with pytest.raises(Mistake, match="has no `encoding`"):
+        read(name="d.por", encoding="cp1250")
+
+
+def test_times_in_a_sheet_are_seconds(tmp_path, read, cells):
+    with xlsxwriter.Workbook(tmp_path / "d.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["start", "took"])
+        sheet.write_column(1, 0, [0.5, "NA", 0], book.add_format({"num_format": "h:mm"}))
+        sheet.write_column(1, 1, [0.25, 1.5, 2], book.add_format({"num_format": "[h]:mm"}))
+    # readxl's times, less its origin of 1899-12-31
+    assert cells(read(name="d.xlsx")) == {"start": [43_200, None, 0], "took": [21_600, 129_600, 172_800]}
