@@ -13,7 +13,7 @@ from lmdiag_steps.study.dataset import DatasetSpec
 
 BLOCK_SIZE = 1 << 21
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
 _LINES_IN_A_CELL = 1000
 
 
@@ -35,12 +35,13 @@ def find_encoding(path: Path, spec: DatasetSpec) -> str:
     from charset_normalizer import from_bytes
 
     # The threshold is lifted because tables of numbers look like noise to it.
-    choices = [*_ENCODINGS, "utf_16_le", "utf_16_be"] if b"\0" in sample else _ENCODINGS
-    found = from_bytes(sample, cp_isolation=choices, threshold=100, preemptive_behaviour=False)
-    readable = {name for match in found if "\0" not in str(match) for name in match.could_be_from_charset}
-    if not readable:
+    found = from_bytes(
+        sample, cp_isolation=_WIDE if b"\0" in sample else _NARROW, threshold=100, preemptive_behaviour=False
+    )
+    if not found:
         raise not_text(spec)
-    return next((name for name in _ENCODINGS if name in readable), None) or found.best().encoding  # type: ignore[union-attr]
+    # The best comes first, but bytes are hardly ever valid UTF-8 by chance.
+    return min(found, key=lambda match: match.encoding != "utf_8").encoding
 
 
 def not_text(spec: DatasetSpec) -> Mistake:

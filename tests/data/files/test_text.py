@@ -69,7 +69,7 @@ def test_compressed(name, pack, read, cells):
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16"])
-@pytest.mark.parametrize("word", ["°C", "é", "Müller", "€", "µg", "a–b", "Ærø"])
+@pytest.mark.parametrize("word", ["°C", "é", "Müller", "€", "µg", "a–b", "Ærø", "½"])
 def test_one_accent_late_in_a_file(word, encoding, read, monkeypatch):
     monkeypatch.setattr(decoding, "BLOCK_SIZE", 500)
     assert word in read(("x,g\n" + "1.5,a\n" * 300 + f"2,{word}\n").encode(encoding)).column("g").levels
