@@ -1,6 +1,5 @@
 """The variables that residuals are drawn against, each with its axis and its smoother."""
 
-import re
 import zlib
 from dataclasses import dataclass
 from functools import cached_property
@@ -52,15 +51,13 @@ class Predictors:
             return Predictor(name, Axis.categories(column.levels, label, column.codes), column.codes.astype(np.intp))
         return Predictor(name, Axis(column.values, label, pin=True, dates=column.is_date))
 
-    def name_of(self, part: str) -> str:
-        """The predictor that stands for a variable of the formula: itself, or the argument of a basis."""
-        if part in self.names:
-            return part
-        return next(name for name in self.names if re.search(rf"(^\w+\(|\bx = ){re.escape(name)}[,)]", part))
+    def names_in(self, term: Term) -> list[str]:
+        """The predictors that stand for a term's variables: themselves, or the arguments of a basis."""
+        return [name for part in term.parts for name in self._design.predictors_in(part)]
 
     def of_term(self, term: Term) -> Predictor | None:
-        """None for an interaction, which has no single variable."""
-        return self[self.name_of(term.parts[0])] if len(term.parts) == 1 else None
+        """None for an interaction or a surface, which has no single variable."""
+        return self[names[0]] if len(names := self.names_in(term)) == 1 else None
 
 
 def fitted_predictor(fitted: Floats, response: str, y: Floats) -> Predictor:

@@ -107,7 +107,7 @@ class Sketch:
     def variables(self, y: NDArray, room: int = style.PANELS_A_PAGE) -> list[str]:
         """The formula's predictors; if they exceed the `room`, those along which `y` varies most come first."""
         strength = self.pattern_in(y)
-        focus = {self.predictors.name_of(part) for term in self.subject.focus for part in term.parts}
+        focus = {name for term in self.subject.focus for name in self.predictors.names_in(term)}
         return ranked(self.predictors.names, focus.__contains__, lambda name: strength(self.predictors[name]), room)
 
     @cached_property
