@@ -15,11 +15,14 @@ _MOST_THREADS = 32  # the pool decides how many tasks a worker has at once
 
 
 def serve(warm_up: list[str]) -> None:
-    signal.signal(signal.SIGINT, lambda *_: os._exit(130))
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # on Windows, a handler would wait for the next task
     replies, replying = os.fdopen(os.dup(1), "wb", buffering=0), threading.Lock()
     os.dup2(2, 1)  # nothing that a library prints may land among the replies
+    requests = os.fdopen(os.dup(0), "rb")
+    # On Windows, importing numpy or scipy hangs while a thread waits on standard input (numpy/numpy#24290).
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     tasks: queue.SimpleQueue[tuple[int, bytes]] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(os.fdopen(os.dup(0), "rb"), tasks), daemon=True).start()
+    threading.Thread(target=_listen, args=(requests, tasks), daemon=True).start()
     gc.disable()  # imports make many objects and no garbage
     from lmdiag_steps.workflow.execute import execute
 
