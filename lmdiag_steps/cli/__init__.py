@@ -1,5 +1,7 @@
 """The `lmdiag` command. Each subcommand imports what it needs when it runs, so that `--help` is instant."""
 
+import io
+import sys
 from typing import Any
 
 import click
@@ -21,6 +23,9 @@ class _Commands(click.Group):
 @click.version_option(package_name="lmdiag-steps")
 def main() -> None:
     """Check linear regression models: what is wrong, does it matter, and what to do."""
+    # Redirected output on Windows is in a code page, which may lack the letters of a name.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 for command in (*studies.COMMANDS, *results.COMMANDS):

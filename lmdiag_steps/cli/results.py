@@ -63,7 +63,8 @@ def diff(old: Path, new: Path, markdown: bool, tolerance: float) -> None:
     if tolerance != tolerance:  # a range lets NaN through, and nothing would then differ
         raise click.BadParameter("must be a number.", param_hint="--tolerance")
     comparison = compare(old, new, tolerance)
-    click.echo(comparison.as_markdown() if markdown else comparison.as_text(), nl=False)
+    # Markdown goes into a file, so it is UTF-8 whatever the console uses.
+    click.echo(comparison.as_markdown().encode() if markdown else comparison.as_text(), nl=False)
     sys.exit(1 if comparison.differs else 0)
 
 

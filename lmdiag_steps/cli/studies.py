@@ -11,6 +11,7 @@ from lmdiag_steps.errors import Mistake
 from lmdiag_steps.workflow import PIPELINE, SNAKEFILE
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_PROFILE = Path("profiles/default")
 
 _STUB = '''"""Lets `snakemake --configfile study.yaml` run the installed lmdiag-steps in this folder."""
 
@@ -57,11 +58,15 @@ def run(study: Path, flags: tuple[str, ...]) -> None:
     """Run a study from any folder. FLAGS go to Snakemake."""
     from snakemake.cli import main as snakemake
 
-    # Not --configfile: Snakemake would read the file first, and report a typing mistake without its line.
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--config", "-C", nargs="*", action="extend", default=[])
     given, others = parser.parse_known_args(flags)
-    snakemake([*others, "--snakefile", SNAKEFILE, "--config", f"study={study.absolute()}", *given.config])
+    # Left to itself, Snakemake takes any folder named `default` for the profile.
+    profile = _PROFILE if _PROFILE.is_dir() else PIPELINE / _PROFILE
+    # Not --configfile: Snakemake would read the file first, and report a typing mistake without its line.
+    # A URI, because it reads the value as YAML, where " #" in a folder's name starts a comment.
+    config = [f"study={study.absolute().as_uri()}", *given.config]
+    snakemake(["--workflow-profile", str(profile), *others, "--snakefile", SNAKEFILE, "--config", *config])
 
 
 @click.command()
@@ -130,7 +135,7 @@ def schema() -> None:
     """Print the study file's JSON Schema, for editors."""
     from lmdiag_steps.study.schema import json_schema
 
-    click.echo(json_schema(), nl=False)
+    click.echo(json_schema().encode(), nl=False)
 
 
 COMMANDS = (init, run, validate, check, schema)

@@ -41,7 +41,8 @@ def cache_folder(study: Study) -> Path:
 def plan_jobs(study: Study, cache: Path) -> list[Job]:
     """Each job comes after those that it reads, and the study's summary is last."""
     resolved = study.as_data()
-    slugs = distinct_slugs(study.datasets)
+    # Windows keeps bare names such as aux and con for devices.
+    slugs = {name: f"data-{safe}" for name, safe in distinct_slugs(study.datasets).items()}
     digests = {name: file_digest(study.data_files[name]) for name in sorted({m.dataset for m in study.models.values()})}
     loads = {
         name: Job(

@@ -18,8 +18,8 @@ def note_origin(study: Study, overrides: dict[str, Any], cache: Path) -> None:
     if not study.source.places:
         return  # it is a block of another workflow's settings, and has no file of its own
     here = Path.cwd()
-    files = [os.path.relpath(file) if file.is_relative_to(here.parent) else str(file) for file in study.source.files]
-    note = {"output": str(study.output), "files": files, "overrides": overrides}
+    files = [Path(os.path.relpath(file)) if file.is_relative_to(here.parent) else file for file in study.source.files]
+    note = {"output": study.output.as_posix(), "files": [file.as_posix() for file in files], "overrides": overrides}
     (cache / _NOTE).write_text(json.dumps(note), encoding="utf-8")
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from urllib.request import url2pathname
 
 from snakemake.common.configfile import load_configfile
 
@@ -153,7 +154,9 @@ def _study_of(workflow: Any, config: dict[str, Any]) -> Study:
     """Read the files again, since Snakemake's own reading loses line numbers, repeated keys and the word `no`."""
     # In a study file, `study:` is an unknown key like any other.
     if "study" in config and ("datasets" not in config or "study" in workflow.config_settings.config):
-        path = Path(workflow.workdir_init, str(config["study"]))
+        named = str(config["study"])
+        is_uri = named.startswith("file://")  # as `lmdiag run` gives it
+        path = Path(workflow.workdir_init, url2pathname(named.removeprefix("file:")) if is_uri else named)
         return open_study([path], {key: value for key, value in config.items() if key != "study"})
     if not config:
         raise Mistake("Name a study: snakemake --configfile study.yaml. `lmdiag init` writes one to start from.")
