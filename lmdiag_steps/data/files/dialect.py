@@ -26,15 +26,11 @@ def delimited(text: str, delimiter: str) -> tuple[str, str]:
 
 
 def split_rows(text: str, delimiter: str, first_line: int = 1) -> Iterator[Row]:
-    return (row for row in every_row(text, delimiter, first_line) if any(row.cells))
-
-
-def every_row(text: str, delimiter: str, first_line: int) -> Iterator[Row]:
-    """With rows of empty cells, but no blank lines. A row with a cell of several lines has the number of its first."""
+    """A row with a cell of several lines has the number of its first."""
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     line = first_line
     for cells in reader:
-        if any(stripped := [cell.strip() for cell in cells]) or len(cells) > 1:
+        if any(stripped := [cell.strip() for cell in cells]):
             yield Row(line, stripped)
         line = first_line + reader.line_num
 

@@ -21,7 +21,7 @@ _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|gesamt|summe):?", re.
 
 
 class Row(NamedTuple):
-    """A row with its cells stripped. The table is looked for among those that are not empty."""
+    """A row that is not empty, with its cells stripped."""
 
     line: int
     cells: list[str]

@@ -5,15 +5,12 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
-import numpy as np
 import pyarrow as pa
-from numpy.typing import ArrayLike
 
-from lmdiag_steps.data.arrow import to_arrow
 from lmdiag_steps.errors import Mistake
 from lmdiag_steps.study.dataset import DatasetSpec
 
@@ -39,24 +36,6 @@ class Source:
     """The decimal mark that the file as a whole seems to use."""
     labels: Mapping[int, str] = field(default_factory=dict)
     value_labels: Mapping[int, Mapping[float | str, str]] = field(default_factory=dict)
-
-
-def with_empty_rows(source: Source, lines: ArrayLike, empty: ArrayLike) -> Source:
-    """As in R, a row of empty cells is a case with every value missing. Those after the last case are padding.
-
-    `lines` are the line numbers of the source's rows, and `empty` those of the empty rows below its column names.
-    """
-    before = np.searchsorted(lines, empty)
-    if not len(before := before[before < source.n_rows]):
-        return source
-    rows = np.insert(np.arange(source.n_rows), before, -1)
-    positions = to_arrow(np.ma.masked_less(rows, 0))
-    return replace(
-        source,
-        n_rows=len(rows),
-        read=lambda position: source.read(position).take(positions),
-        place=lambda row: source.place(int(rows[row])),
-    )
 
 
 def tidy_text(text: str) -> str:

@@ -12,10 +12,10 @@ from pyarrow import csv
 
 from lmdiag_steps.data.arrow import to_arrow, to_floats, to_numpy
 from lmdiag_steps.data.files.decoding import find_encoding, text_blocks
-from lmdiag_steps.data.files.dialect import delimited, every_row, find_delimiter, sample_rows, split_rows, usual_width
+from lmdiag_steps.data.files.dialect import delimited, find_delimiter, sample_rows, split_rows, usual_width
 from lmdiag_steps.data.files.layout import SAMPLE_ROWS, Row, Shape, find_header, name_columns, refuse_summary
 from lmdiag_steps.data.files.request import missing_codes
-from lmdiag_steps.data.files.source import Source, tidy_name, with_empty_rows
+from lmdiag_steps.data.files.source import Source, tidy_name
 from lmdiag_steps.data.files.spelling import LONG_INTEGER, MISSING, among, decimal_mark, matches
 from lmdiag_steps.errors import Mistake
 from lmdiag_steps.study.dataset import DatasetSpec
@@ -41,10 +41,9 @@ def read_text(path: Path, spec: DatasetSpec) -> Source:
     as_written = {spec.id, *spec.factors, *spec.ordered, *spec.dates}
     numeric = {i for i, name in enumerate(names) if name not in as_written}
     chunks: list[list[pa.Array]] = [[] for _ in names]
-    lines, empty, again = [], [], set()
-    for numbers, columns, empty_lines in _blocks(table):
+    lines, again = [], set()
+    for numbers, columns in _blocks(table):
         lines.append(numbers)
-        empty += empty_lines
         for i, cells in enumerate(columns):
             if i in numeric:
                 if (values := _plain_numbers(cells, table.decimal, missing_codes(spec, names[i]))) is not None:
@@ -58,19 +57,18 @@ def read_text(path: Path, spec: DatasetSpec) -> Source:
                 chunks[i].append(cells)
     if again:
         # These began as numbers and turned out to hold more.
-        for _, columns, _ in _blocks(table):
-            for i in again if columns else ():
+        for _, columns in _blocks(table):
+            for i in again:
                 chunks[i].append(columns[i])
     line = np.concatenate(lines) if lines else np.empty(0)
     kept = [i for i, name in enumerate(table.names) if name or spec.header == 0 or not all(map(_is_void, chunks[i]))]
-    source = Source(
+    return Source(
         [names[i] for i in kept],
         len(line),
         lambda position: pa.chunked_array(chunks[kept[position]]),
         lambda row: f"line {line[row]}",
         table.decimal,
     )
-    return with_empty_rows(source, line, empty)
 
 
 def _is_void(cells: pa.Array) -> bool:
@@ -94,9 +92,7 @@ def _survey(path: Path, spec: DatasetSpec) -> _Table:
     names = name_columns(_aligned(header.cells, body), body)
     cells = (cell for row in body if len(row.cells) == len(names) for cell in row.cells)
     decimal = spec.decimal or ("." if delimiter == "," else decimal_mark(cells, "," if delimiter == ";" else "."))
-    # The names may take several lines.
-    below = (row.line for row in every_row(*delimited(sample, delimiter), first_line) if row.line > header.line)
-    first_line = next(below, header.line + 1)
+    first_line = body[0].line if body else header.line + 1
     return _Table(path, spec, encoding, delimiter, decimal, first_line, names, Shape.of(len(names), body))
 
 
@@ -129,26 +125,23 @@ def _lines_between(path: Path, encoding: str, spec: DatasetSpec, first: int) -> 
         start = stop
 
 
-def _blocks(table: _Table) -> Iterator[tuple[NDArray[np.int32], list[pa.Array], list[int]]]:
-    """The line numbers and columns of the rows that hold data, and the line numbers of the rows of empty cells."""
+def _blocks(table: _Table) -> Iterator[tuple[NDArray[np.int32], list[pa.Array]]]:
+    """The line numbers and columns of the rows that hold data."""
     for raw, numbers, is_last in _lines_between(table.path, table.encoding, table.spec, table.first_line):
         text, delimiter = delimited(raw, table.delimiter)
         if is_last and table.spec.last_line is None:
             text, numbers = _without_notes(text, delimiter, numbers, table)
         columns = _split_evenly(text, delimiter, table.shape.width, len(numbers))
         if columns is None:
-            rows = list(every_row(text, delimiter, numbers.start))
-            empty_lines = [row.line for row in rows if not any(row.cells)]
-            rows = [row for row in rows if any(row.cells) and _is_row(row, delimiter, table)]
+            rows = [row for row in split_rows(text, delimiter, numbers.start) if _is_row(row, delimiter, table)]
             lines = np.array([row.line for row in rows], np.int32)
             columns = [to_arrow([row.cells[i] for row in rows], pa.string()) for i in range(table.shape.width)]
         else:
-            lines, empty_lines = np.arange(numbers.start, numbers.stop, dtype=np.int32), []
+            lines = np.arange(numbers.start, numbers.stop, dtype=np.int32)
             if (empty := _empty_rows(columns)).any():
-                written = text.split("\n")  # Arrow does not tell empty cells from a blank line
-                empty_lines = [line for line in lines[empty].tolist() if delimiter in written[line - numbers.start]]
                 lines, columns = lines[~empty], [cells.filter(to_arrow(~empty)) for cells in columns]
-        yield lines, columns if len(lines) else [], empty_lines
+        if len(lines):
+            yield lines, columns
 
 
 def _without_notes(text: str, delimiter: str, numbers: range, table: _Table) -> tuple[str, range]:

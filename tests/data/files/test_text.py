@@ -34,9 +34,7 @@ SAVED_AS = {
     "trailing delimiter on data": "x,y,g\n1.5,10,a,\n-2.25,,b c,\n3,30,None,\n",
     "trailing delimiter on names": CLEAN.replace("g\n", "g,\n"),
     "empty first column": "".join(f",{line}\n" for line in CLEAN.splitlines()),
-    "blank lines": "\n" + CLEAN.replace("a\n", "a\n\n  \n").replace("g\n", "g\n\n"),
-    "empty rows at the end": CLEAN + ",,\n\n,,\n",
-    "empty rows above notes": CLEAN + ",,\nSource: Smith,,\n,,\n",
+    "empty rows": "\n" + CLEAN.replace("a\n", "a\n\n,,\n  \n") + ",,\n\n",
     "title": "Trial 7, second wave\n\n" + CLEAN,
     "padded title": "Trial 7,,\nExported,2024-01-05,\n,,\n" + CLEAN,
     "wide title": "Heights, weights, and more\n\n" + CLEAN,
@@ -145,22 +143,6 @@ def test_layouts(content, keys, table, read, cells):
     assert cells(read(content, **keys)) == table
 
 
-@pytest.mark.parametrize("block_size", [4, 1000])
-@pytest.mark.parametrize("delimiter", ",;\t")
-@pytest.mark.parametrize("empty", [",,", '"","",""', ",", ",,,,"])
-def test_a_row_of_empty_cells_counts_as_in_read_csv(empty, delimiter, block_size, read, cells, monkeypatch):
-    rows = "1,2,a\n" * 5
-    content = f"x,y,g\n{empty}\n{rows}\n" + f"{empty}\n" * 20 + "3,<4,b\n" + f"{empty}\n" * 40
-    monkeypatch.setattr(decoding, "BLOCK_SIZE", 10 * block_size)
-    dataset = read(content.replace(",", delimiter))
-    gap = [None] * 20
-    assert cells(dataset, "x", "g") == {"x": [None, *[1] * 5, *gap, 3], "g": [None, *"aaaaa", *gap, "b"]}
-
-
-def test_a_line_is_found_below_empty_rows(read):
-    assert "line 6: column 'y' has '<4'" in read("x,y\n1,2\n,\n\n2,3\n3,<4\n4,5\n").column("y").doubt
-
-
 def test_a_late_stray_cell_has_its_line(read, monkeypatch):
     monkeypatch.setattr(decoding, "BLOCK_SIZE", 300)
     body = "".join(f'{i}.5,{i},"a\nb"\n\n' for i in range(200))
@@ -190,9 +172,7 @@ def test_a_tidy_table_loses_nothing(seed, read, cells):
     }
     table["y"] = [None if row and rng.random() < gaps else row + 0.5 for row in range(n_rows)]
     mark = rng.choice(["", "NA"])
-    rows = list(zip(*table.values(), strict=True))
+    rows = [row for row in zip(*table.values(), strict=True) if mark or any(cell is not None for cell in row)]
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter).writerows([table, *([mark if c is None else c for c in r] for r in rows)])
-    while not mark and all(cell is None for cell in rows[-1]):
-        rows.pop()
     assert cells(read(text.getvalue())) == dict(zip(table, map(list, zip(*rows, strict=True)), strict=True))
