@@ -48,6 +48,7 @@ class Project:
         """The same jobs in this process: far quicker, for tests of what the steps write. Returns the plan."""
         from contextlib import chdir
 
+        from lmdiag_steps.steps import memo
         from lmdiag_steps.workflow.direct import pending
         from lmdiag_steps.workflow.execute import execute
         from lmdiag_steps.workflow.plan import Plan
@@ -59,6 +60,7 @@ class Project:
                 execute(plan.task(job))
                 assert "traceback" not in plan.facts(job), plan.facts(job)["traceback"]
             self.mistakes = [str(mistake) for mistake in plan.mistakes()]
+        memo.forget()  # it holds files open, which Windows then cannot delete
         return plan
 
 

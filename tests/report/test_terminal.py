@@ -2,6 +2,7 @@ import io
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -38,7 +39,7 @@ def test_a_single_model_gets_its_three_answers_and_its_own_report(single, capsys
     assert print_outcome(*single)
     out, err = capsys.readouterr()
     assert all(label in out for label in ("What is wrong", "Does it matter", "What to do"))
-    assert out.splitlines()[-1] == "Report: results/study/models/ozone/report.html"
+    assert out.splitlines()[-1] == f"Report: {Path('results/study/models/ozone/report.html')}"
     assert "\x1b" not in out and not err
 
 

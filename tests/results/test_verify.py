@@ -44,7 +44,7 @@ def test_the_cache_names_a_study_that_lies_elsewhere_and_its_overrides(project, 
     project.write("datasets: {a: {path: DATA/anscombe.csv}}\nmodels: {m: {formula: y1 ~ x1, wls: false}}")
     project.snakemake("--config", "figures=none", "output=out", "--quiet", "host")
     moved = shutil.move(project.folder, make_project().folder / "moved")
-    assert "Current: they match plans/first.yaml" in lmdiag("verify", "out", cwd=moved)
+    assert f"Current: they match plans{os.sep}first.yaml" in lmdiag("verify", "out", cwd=moved)
     study = moved / "plans" / "first.yaml"
     study.write_text(study.read_text().replace("y1", "y2"))
     assert "models.m.formula has changed" in lmdiag("verify", moved / "out", code=1)
