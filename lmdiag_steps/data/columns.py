@@ -53,4 +53,4 @@ class Dataset(Protocol):
         """Raises a Mistake that suggests the nearest name."""
 
     def label(self, name: str) -> str:
-        """The declared label, else the file's, else the name itself."""
+        """The file's own label, or else the name itself."""

@@ -96,11 +96,11 @@ class Design:
             return self._frame.restrict(value_of(Name(name), self._dataset.column(name)).column)
         return self._frame.column(self._node(name))
 
-    def label(self, name: str) -> str:
-        """For an axis: the name, with the dataset's labels in place of its columns."""
+    def label(self, name: str, declared: Mapping[str, str]) -> str:
+        """For an axis: the name, with the `declared` labels, or else the file's, in place of its columns."""
         with suppress(Mistake):  # a coefficient's name need not be an expression
             if self._frame.sources(node := self._node(name)) == names_in(node):
-                return deparse(node, self._dataset.label)
+                return deparse(node, lambda column: declared.get(column, self._dataset.label(column)))
         return name
 
     def find_terms(self, names: Iterable[str]) -> tuple[Term, ...]:

@@ -28,6 +28,10 @@ class Step:
     folder: str | None = None
     """Its folder under the model's. A diagnostic has none: it runs on each fit, and writes to <fit>/<name>."""
     applies: Callable[[ModelSpec], bool] = lambda spec: True
+    draws: tuple[str, ...] = ("all",)
+    """The values of `figures` under which it draws. It sees any other as `none`."""
+    labelled: bool = True
+    """Whether its figures show the labels of columns. It is given none while it does not draw."""
 
 
 def _declared_in(module: Path) -> Diagnostic:
@@ -41,17 +45,39 @@ def _declared_in(module: Path) -> Diagnostic:
 _DECLARED = {path.stem: _declared_in(path) for path in Path(__file__).with_name("diagnostics").glob("[a-z]*.py")}
 DIAGNOSTICS: Diagnostics = dict(sorted(_DECLARED.items(), key=lambda item: (item[1].place, item[0])))
 
-_EVERY_SETTING = tuple(ModelSpec.model_fields)
-_CONCLUSIONS = ("explore", "robustness", "advice")
+ALARMING = tuple(name for name, about in DIAGNOSTICS.items() if about.fault)
+
+_UNDRAWN = tuple(key for key in ModelSpec.model_fields if key not in ("figures", "explore"))
+_LATER = ("wls_figures", "explore", "robustness", "advice")
 
 STEPS = (
     Step("fit", after=(), folder="base/fit"),
-    Step("wls", ("figures", "focus"), folder="wls/fit", applies=lambda spec: bool(spec.wls)),
-    *(Step(name, about.settings, about.thresholds) for name, about in DIAGNOSTICS.items()),
-    Step("explore", ("figures", "focus", "explore"), folder="explore", applies=lambda spec: bool(spec.explore)),
-    Step("robustness", ("figures", "focus", "inference", "benchmark"), ("alpha",), ("fit", "wls"), "robustness"),
-    Step("advice", _EVERY_SETTING, after=("fit", *DIAGNOSTICS), folder="advice"),
-    Step("model_report", _EVERY_SETTING, after=("fit", "wls", *DIAGNOSTICS, *_CONCLUSIONS), folder=""),
+    Step("wls", folder="wls/fit", applies=lambda spec: bool(spec.wls)),
+    *(Step(name, d.settings, d.thresholds, draws=d.draws, labelled=d.labelled) for name, d in DIAGNOSTICS.items()),
+    Step(
+        "wls_figures",
+        ("figures", "focus"),
+        after=("fit", "wls", "residuals"),
+        folder="wls/fit",
+        applies=lambda spec: bool(spec.wls) and spec.figures == "all",
+    ),
+    Step(
+        "explore",
+        ("figures", "focus", "explore"),
+        folder="explore",
+        applies=lambda spec: bool(spec.explore),
+        draws=("all", "summary"),
+    ),
+    Step(
+        "robustness",
+        ("figures", "focus", "inference", "benchmark"),
+        ("alpha",),
+        after=("fit", "wls"),
+        folder="robustness",
+        labelled=False,
+    ),
+    Step("advice", _UNDRAWN, after=("fit", *ALARMING), folder="advice"),
+    Step("model_report", _UNDRAWN, after=("fit", "wls", *DIAGNOSTICS, *_LATER), folder=""),
 )
 BY_NAME = {step.name: step for step in STEPS}
 

@@ -40,4 +40,4 @@ def write(context: Context, out: Output) -> None:
             Change(names[j], -dfbeta[top, j], fit.coefficients[position], errors[position])
             for j, position in enumerate(positions[:_DRAWN_COEFFICIENTS])
         ]
-        out.figure("clusters", clusters(context.design.label(cluster), lines, len(sizes), cooks_d[top], drawn))
+        out.figure("clusters", clusters(context.label(cluster), lines, len(sizes), cooks_d[top], drawn))

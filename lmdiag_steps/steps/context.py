@@ -32,9 +32,11 @@ class Context:
     def __init__(self, inputs: ModelInputs) -> None:
         self.inputs = inputs
         self.spec = inputs.spec
-        if inputs.step and "thresholds" not in (step := catalog.BY_NAME[inputs.step]).settings:
-            narrowed = inputs.spec.model_copy(update={"thresholds": _only(inputs.spec.thresholds, step.thresholds)})
-            self.spec = _only(narrowed, (*catalog.DESIGN_SETTINGS, *step.settings, "thresholds"))
+        if inputs.step:
+            step = catalog.BY_NAME[inputs.step]
+            self.spec = _only(inputs.spec, (*catalog.DESIGN_SETTINGS, *step.settings, "thresholds"))
+            if "thresholds" not in step.settings:
+                vars(self.spec)["thresholds"] = _only(inputs.spec.thresholds, step.thresholds)
 
     def on(self, fit: str) -> "Context":
         """The same model's `base` or `wls` fit."""
@@ -58,6 +60,10 @@ class Context:
     def design(self) -> Design:
         size = 8 * self.dataset.n_rows * 4
         return memo.remember(self.inputs.design_key, size, lambda: build_design(self.dataset, self.spec), self._in_use)
+
+    def label(self, name: str) -> str:
+        """For an axis. Declared labels are no part of the design, which other jobs share."""
+        return self.design.label(name, self.inputs.labels)
 
     @cached_property
     def _names(self) -> RowNames:

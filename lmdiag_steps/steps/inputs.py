@@ -6,7 +6,7 @@ from typing import Any
 
 from lmdiag_steps.errors import Mistake
 from lmdiag_steps.study.dataset import DatasetSpec
-from lmdiag_steps.study.families import Origin
+from lmdiag_steps.study.families import Membership, Origin
 from lmdiag_steps.study.gate import Gate
 from lmdiag_steps.study.model import ModelSpec
 from lmdiag_steps.study.sensitivity import GridSpec
@@ -36,6 +36,10 @@ class ModelInputs:
     fit: str = "base"
     step: str | None = None
     """The entry of the catalog that says which keys of `spec` the job may read. Without one it may read all."""
+    labels: dict[str, str] = field(default_factory=dict)
+    """The declared labels that the job's figures can show."""
+    membership: Membership | None = None
+    """For the advice to a member of a family."""
     files: tuple[str, ...] = ()
     """What the steps that it reads have written, under `folder`. The folder itself may hold outdated files too."""
 

@@ -6,10 +6,8 @@ from lmdiag_steps.steps import catalog
 from lmdiag_steps.verdicts.overall import causal_order
 from lmdiag_steps.verdicts.subject import Judge
 
-_ALARMING = [name for name, about in catalog.DIAGNOSTICS.items() if about.fault]
-
 JUDGES: dict[str, Judge] = {
     name: import_module(catalog.module_of(name)).checks
-    for name in sorted(_ALARMING, key=lambda name: causal_order(catalog.DIAGNOSTICS[name].checks))
+    for name in sorted(catalog.ALARMING, key=lambda name: causal_order(catalog.DIAGNOSTICS[name].checks))
 }
 """By step, causes before what they can fake."""

@@ -13,4 +13,4 @@ def run(inputs: DatasetInputs, out: Output) -> None:
     if file_digest(inputs.file) != inputs.digest:
         raise Mistake(f"{inputs.spec.path} changed during the run. Run again.", ("path",))
     out.facts["rows"] = dataset.n_rows
-    out.facts["columns"] = len(dataset.names)
+    out.facts["columns"] = list(dataset.names)

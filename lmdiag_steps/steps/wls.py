@@ -8,7 +8,6 @@ from lmdiag_steps.data.design import Design
 from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.linear_fit import LinearFit
 from lmdiag_steps.stats.reweighting import log_squared_residuals, reweight, with_constant
-from lmdiag_steps.steps import wls_figures
 from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.fit import fit_and_write
 from lmdiag_steps.steps.output import Output, texts
@@ -23,7 +22,6 @@ def run(context: Context, out: Output) -> None:
     if (log_squares := variance_response(base)) is None:
         out.checks([Check("reweighting", "not_computable", NO_VARIANCE)])
         return
-    before = wls_figures.snapshot(base) if context.spec.figures == "all" else None
     del base
     context.make_room()
     matrix = design.matrix()
@@ -32,8 +30,6 @@ def run(context: Context, out: Output) -> None:
     del predictors, log_squares
     out.table("variance_model", {"term": texts(names), "estimate": reweighting.coefficients})
     fit_and_write(context, out, matrix, reweighting.weights)
-    if before is not None:
-        wls_figures.draw(context, out, before)
 
 
 def variance_response(fit: LinearFit) -> Floats | None:

@@ -1,9 +1,11 @@
 """The `datasets:` block."""
 
+from collections.abc import Collection
 from typing import Literal
 
 from pydantic import Field, field_validator
 
+from lmdiag_steps.errors import Key, Mistake, suggestion
 from lmdiag_steps.study.base import Block, Text, Texts
 
 
@@ -50,3 +52,11 @@ class DatasetSpec(Block):
         except (LookupError, ValueError):
             raise ValueError(f"'{name}' is not an encoding. Try utf-8, cp1250, cp1251 or shift_jis") from None
         return name
+
+    def no_column(self, name: str, columns: Collection[str], key: Key) -> Mistake:
+        return Mistake(f"{self.path} has no column '{name}'.{suggestion(name, columns)}", key)
+
+    def unknown_labels(self, dataset: str, columns: Collection[str]) -> list[Mistake]:
+        """Apart from reading the file, so that a changed label does not read it again."""
+        unknown = (name for name in self.labels if name not in columns)
+        return [self.no_column(name, columns, ("datasets", dataset, "labels", name)) for name in unknown]

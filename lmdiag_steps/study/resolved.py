@@ -103,9 +103,7 @@ def _resolve(source: Source, read_groups: GroupReader) -> Study:
         own = model.model_dump(exclude_unset=True)
         with collecting(found), under("models", block):
             require_safe(block)
-            _add_models(
-                study, block, merged(shared, own) | {k: own[k] for k in ("by", "for_each") if k in own}, read_groups
-            )
+            _add_models(study, block, own, shared, read_groups)
         if len(study.models) > limits.MODELS:
             raise Mistake(f"a study may have at most {limits.MODELS:,} models.", ("models",))
     study.models = dict(sorted(study.models.items()))
@@ -138,7 +136,11 @@ def _canonical(spec: DatasetSpec) -> DatasetSpec:
     return spec.model_copy(update=update)
 
 
-def _add_models(study: Study, block: str, settings: dict[str, Any], read_groups: GroupReader) -> None:
+def _add_models(
+    study: Study, block: str, own: dict[str, Any], shared: dict[str, Any], read_groups: GroupReader
+) -> None:
+    settings = {"dataset": ""} | merged(shared, own) | {key: own[key] for key in ("by", "for_each") if key in own}
+
     def require_dataset(name: str) -> None:
         if name not in study.datasets:
             cause = f"no dataset is named '{name}'." if name else "name the model's dataset."
@@ -154,7 +156,7 @@ def _add_models(study: Study, block: str, settings: dict[str, Any], read_groups:
             raise
 
     try:
-        expanded = list(itertools.islice(members(block, {"dataset": ""} | settings, find_groups), limits.MODELS + 1))
+        expanded = list(itertools.islice(members(block, settings, shared, find_groups), limits.MODELS + 1))
     except Mistake:
         if block in study.unexpanded:
             return

@@ -26,6 +26,10 @@ class Diagnostic:
     """Those that the report shows, by name: a title and a note."""
     settings: tuple[str, ...] = ("figures", "focus", "inference")
     """The keys of a model that it reads, besides those that decide the rows and columns."""
+    draws: tuple[str, ...] = ("all",)
+    """The values of `figures` under which it draws. It sees any other as `none`."""
+    labelled: bool = True
+    """Whether its figures show the labels of columns."""
     thresholds: tuple[str, ...] = ()
     """Those that it reads. Allowing for outliers and a curve, as `gross` and `curves` do, reads `alpha`, `harmless_df`
     and `curve`."""

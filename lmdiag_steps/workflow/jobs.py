@@ -5,13 +5,19 @@ the keys of the jobs it reads.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from lmdiag_steps.digests import code_digest, file_digest, value_digest
+from lmdiag_steps.errors import Mistake
+from lmdiag_steps.language.formula import parse_formula
+from lmdiag_steps.language.nodes import names_in
+from lmdiag_steps.language.syntax import parse_expression
 from lmdiag_steps.steps import catalog
 from lmdiag_steps.steps.inputs import TYPED_COPY, DatasetInputs, GridInputs, Inputs, ModelInputs, StudyInputs
+from lmdiag_steps.study.model import ModelSpec
 from lmdiag_steps.study.names import distinct_slugs, slug
 from lmdiag_steps.study.resolved import Study
 
@@ -48,9 +54,9 @@ def plan_jobs(study: Study, cache: Path) -> list[Job]:
         name: Job(
             "load",
             slugs[name],
-            value_digest(code_digest(), name, digest, resolved["datasets"][name]),
+            value_digest(code_digest(), name, digest, resolved["datasets"][name] | {"labels": {}}),
             cache / "datasets" / slugs[name],
-            DatasetInputs(study.data_files[name], study.datasets[name], digest),
+            DatasetInputs(study.data_files[name], study.datasets[name].model_copy(update={"labels": {}}), digest),
             (),
             ("datasets", name),
         )
@@ -77,13 +83,28 @@ def _model_jobs(study: Study, name: str, settings: dict[str, Any], load: Job) ->
     design = [None if isinstance(settings[key], bool) else settings[key] for key in catalog.DESIGN_SETTINGS]
     design_key = value_digest(load.key, design)
     shared = ModelInputs(name, spec, load.folder / TYPED_COPY, folder, load.key, design_key)
+    labels = {} if spec.figures == "none" else _labels_of(spec, study.datasets[spec.dataset].labels)
+    undrawn = spec.model_copy(update={"figures": "none"})
     planned: dict[tuple[str, str], Job] = {}
     for step in catalog.STEPS:
         if not step.applies(spec):
             continue
-        own = [[settings[key] for key in step.settings], [settings["thresholds"][key] for key in step.thresholds]]
+        draws = "figures" in step.settings and spec.figures in step.draws
+        inputs = replace(
+            shared,
+            step=step.name,
+            spec=spec if draws else undrawn,
+            labels=labels if draws and step.labelled else {},
+            membership=study.origins[name].membership if step.name == "advice" else None,
+        )
+        own = [
+            [inputs.spec.figures if key == "figures" else settings[key] for key in step.settings],
+            [settings["thresholds"][key] for key in step.thresholds],
+            inputs.labels,
+            inputs.membership,
+        ]
         is_diagnostic = step.folder is None
-        for fit in ("base", "wls") if is_diagnostic and spec.wls else ("wls" if step.name == "wls" else "base",):
+        for fit in ("base", "wls") if is_diagnostic and spec.wls else ("wls" if step.folder == "wls/fit" else "base",):
             if is_diagnostic:
                 read = [("wls" if rule == "fit" and fit == "wls" else rule, fit) for rule in step.after]
             else:
@@ -96,7 +117,7 @@ def _model_jobs(study: Study, name: str, settings: dict[str, Any], load: Job) ->
                 f"{name}.{fit}" if is_diagnostic else name,
                 value_digest(step.name, name, fit, design_key, own, [job.key for job in after]),
                 folder / (f"{fit}/{step.name}" if step.folder is None else step.folder),
-                replace(shared, fit=fit, step=step.name),
+                replace(inputs, fit=fit) if fit == "wls" else inputs,
                 after,
                 ("models", name),
             )
@@ -104,6 +125,19 @@ def _model_jobs(study: Study, name: str, settings: dict[str, Any], load: Job) ->
     yield from sorted(
         planned.values(), key=lambda job: any(getattr(j.inputs, "fit", "") == "wls" for j in (job, *job.after))
     )
+
+
+def _labels_of(spec: ModelSpec, labels: dict[str, str]) -> dict[str, str]:
+    """Those of the columns that a model's figures can name. A derived column has only its own label."""
+    with suppress(Mistake):
+        if labels and not (formula := parse_formula(spec.formula)).has_dot:
+            named = set(formula.names)
+            for column in filter(None, (spec.order_by, spec.cluster)):
+                named.add(column)
+                with suppress(Mistake):  # here a name needs no backticks
+                    named.update(names_in(parse_expression(column)))
+            return {column: label for column, label in labels.items() if column in named}
+    return labels
 
 
 def _grid_jobs(study: Study, name: str, resolved: dict[str, Any], fit: Job, cache: Path) -> list[Job]:
@@ -115,10 +149,11 @@ def _grid_jobs(study: Study, name: str, resolved: dict[str, Any], fit: Job, cach
     batches = {
         cache / "grids" / name / str(i): range(i * step, min(i * step + step, size)) for i in range(-(-size // step))
     }
-    inputs = GridInputs(name, grid, replace(fit.inputs, step=None), tuple(batches), range(size))
-    settings = resolved["models"][grid.model]
-    fitting = {key: value for key, value in settings.items() if key not in ("figures", "explore", "benchmark")}
-    key = value_digest(name, fit.key, fitting, resolved["sensitivity"][name])
+    # A grid has no use for these, and does not see them. It reweights whether or not the model does.
+    spec = study.models[grid.model]
+    fitting = spec.model_copy(update={"figures": "none", "explore": False, "benchmark": None, "wls": spec.wls or True})
+    inputs = GridInputs(name, grid, replace(fit.inputs, step=None, spec=fitting), tuple(batches), range(size))
+    key = value_digest(name, fit.key, fitting.model_dump(mode="json"), resolved["sensitivity"][name])
     jobs = [
         Job(
             "specifications",
@@ -132,7 +167,5 @@ def _grid_jobs(study: Study, name: str, resolved: dict[str, Any], fit: Job, cach
         for i, (folder, rows) in enumerate(batches.items())
     ]
     folder = study.output / "sensitivity" / name
-    return [
-        *jobs,
-        Job("sensitivity", name, value_digest(key, settings["figures"]), folder, inputs, tuple(jobs), section),
-    ]
+    drawn = replace(inputs, model=replace(inputs.model, spec=fitting.model_copy(update={"figures": spec.figures})))
+    return [*jobs, Job("sensitivity", name, value_digest(key, spec.figures), folder, drawn, tuple(jobs), section)]

@@ -5,13 +5,14 @@ import math
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from lmdiag_steps.errors import Mistake
 from lmdiag_steps.results.manifest import MANIFEST, read_manifest
-from lmdiag_steps.steps.inputs import DatasetInputs, ModelInputs
+from lmdiag_steps.steps.inputs import DatasetInputs, ModelInputs, StudyInputs
 from lmdiag_steps.study.resolved import Study
 from lmdiag_steps.workflow.jobs import GRID_RULES, RULES, Job, cache_folder, plan_jobs
 from lmdiag_steps.workflow.receipts import Receipt, receipt_path, stored_tokens
@@ -97,13 +98,23 @@ class Plan:
     def task(self, job: Job) -> Task:
         replaces = tuple(self.receipt(job, token) for token in self._stored.get((job.rule, job.name), ()))
         upstream = tuple((self.receipt(earlier), earlier.section) for earlier in job.after)
-        orphans = self._orphans if job is self.summary else ()
-        return Task(job.rule, job.inputs, job.folder, job.section, self.receipt(job), replaces, upstream, orphans)
+        inputs, orphans = job.inputs, self._orphans if job is self.summary else ()
+        if isinstance(inputs, StudyInputs):
+            unknown = self._unknown_labels()
+            stopped = {name: unknown[spec.dataset] for name, spec in inputs.models.items() if unknown.get(spec.dataset)}
+            inputs = replace(inputs, model_errors=inputs.model_errors | stopped)
+        return Task(job.rule, inputs, job.folder, job.section, self.receipt(job), replaces, upstream, orphans)
 
     def mistakes(self) -> list[Mistake]:
         """Those that the finished jobs met."""
         receipts = (Receipt.read(self.receipt(job)) or Receipt() for job in self.jobs)
-        return list({str(found): found for receipt in receipts for found in receipt.mistakes}.values())
+        met = itertools.chain(*self._unknown_labels().values(), *(receipt.mistakes for receipt in receipts))
+        return list({str(found): found for found in met}.values())
+
+    def _unknown_labels(self) -> dict[str, list[Mistake]]:
+        """By dataset, among those that have been read."""
+        read = {job.section[1]: self.facts(job).get("columns") for job in self.jobs if job.rule == "load"}
+        return {name: self.study.datasets[name].unknown_labels(name, found) for name, found in read.items() if found}
 
     @cached_property
     def _orphans(self) -> tuple[str, ...]:
@@ -126,7 +137,7 @@ class Plan:
         assert isinstance(fit.inputs, ModelInputs)
         formula = fit.inputs.spec.formula
         has_dot = re.search(r"[~+(]\s*\.(?![\w.])", formula)
-        width = shape["columns"] if has_dot else 2 + len(re.findall("[+*:]", formula))
+        width = len(shape["columns"]) if has_dot else 2 + len(re.findall("[+*:]", formula))
         values = self.facts(fit).get("design_values", shape["rows"] * width)
         fitted, working = 8 * (values + 13 * shape["rows"]), 8 * (values // 8 + 14 * shape["rows"])
         if job.rule in GRID_RULES:  # each specification is a fit of its own

@@ -5,6 +5,7 @@ which Snakemake gets right whatever the timestamps, and with or without its own 
 """
 
 import json
+import os
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -42,7 +43,7 @@ class Receipt:
         """Whether its files are as they were written. A failure never holds: its cause may lie outside the key."""
         for name, (size, modified, digest) in self.files.items():
             try:
-                now = (folder / name).stat()
+                now = os.stat(f"{folder}/{name}")  # noqa: PTH116 - as in `read`
             except OSError:
                 return False
             if now.st_size != size or (now.st_mtime_ns != modified and file_digest(folder / name) != digest):

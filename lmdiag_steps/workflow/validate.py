@@ -17,6 +17,7 @@ def mistakes_in(study: Study) -> list[Mistake]:
     for name, spec in study.datasets.items():
         with collecting(found), under("datasets", name):
             dataset = read_dataset(study.data_files[name], spec)
+            found += spec.unknown_labels(name, dataset.names)
             for model in (model for model, settings in study.models.items() if settings.dataset == name):
                 with collecting(found), under("models", model):
                     _check_model(study, model, dataset)

@@ -154,8 +154,9 @@ def test_terms_variables_and_labels():
     assert built.sources == ("y", "x", "a", "z", "body mass (kg)", "T")
     np.testing.assert_array_equal(built.variable("log(x)").values, np.log(built.variable("x").values))
     np.testing.assert_array_equal(built.y, np.log(data.column("y").values))
-    labels = [built.label(name) for name in ("x", "log(x)", "`body mass (kg)`", "poly(z, 2)1", "a1-2")]
+    labels = [built.label(name, {}) for name in ("x", "log(x)", "`body mass (kg)`", "poly(z, 2)1", "a1-2")]
     assert labels == ["Dose (mg)", "log(Dose (mg))", "body mass (kg)", "poly(z, 2)1", "a1-2"]
+    assert built.label("log(x)", {"x": "Amount"}) == "log(Amount)"
 
 
 @pytest.mark.parametrize(

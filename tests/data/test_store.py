@@ -16,8 +16,9 @@ def test_the_typed_copy_keeps_everything(tmp_path, monkeypatch):
     monkeypatch.setattr(store, "_GROUP_ROWS", 2)
     monkeypatch.setattr(arrow, "_MANY", 2)
     (tmp_path / "d.csv").write_text(TEXT)
-    spec = DatasetSpec(path="d.csv", id="name", ordered={"dose": ["low", "mid", "high"]}, labels={"x": "Größe"})
+    spec = DatasetSpec(path="d.csv", id="name", ordered={"dose": ["low", "mid", "high"]})
     dataset = read_dataset(tmp_path / "d.csv", spec)
+    monkeypatch.setattr(dataset, "_labels", {"x": "Größe"})  # as a Stata file would give
     save_dataset(dataset, tmp_path / "first")
     copy = open_dataset(tmp_path / "first")
     assert (copy.names, copy.n_rows, copy.id, copy.label("x")) == (dataset.names, 3, "name", "Größe")

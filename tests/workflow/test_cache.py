@@ -187,7 +187,7 @@ def test_a_mistake_in_the_structure_stops_the_run_before_any_work(study):
 
 
 def test_snakemakes_own_flags(study):
-    assert "vif" in study.snakemake("--dry-run", "--config", "figures=summary")
+    assert "residuals" in study.snakemake("--dry-run", "--config", "figures=summary")
     assert all(rule in study.snakemake("--rulegraph") for rule in ("wls", "leverage"))
     written = rerun(study, "--forcerun", "leverage")
     assert {name.split("/")[2] for name in written if name.count("/") == 2} == {"leverage"}

@@ -10,7 +10,7 @@ from lmdiag_steps.data.files.cells import typed_column
 from lmdiag_steps.data.files.request import Request
 from lmdiag_steps.data.files.source import ROW_NAMES, Source, no_rows, tidy_names
 from lmdiag_steps.data.store import LazyDataset
-from lmdiag_steps.errors import Key, Mistake, raise_all, suggestion, under
+from lmdiag_steps.errors import Key, Mistake, raise_all, under
 from lmdiag_steps.language.nodes import brief, names_in
 from lmdiag_steps.language.syntax import parse_expression
 from lmdiag_steps.study.dataset import DatasetSpec
@@ -38,7 +38,7 @@ def declare(source: Source, spec: DatasetSpec) -> Dataset:
         return typed_column(source.read(position[name]), request)
 
     def so_far() -> Dataset:
-        return LazyDataset(names, source.n_rows, spec.id, labels | spec.labels, load)
+        return LazyDataset(names, source.n_rows, spec.id, labels, load)
 
     @contextmanager
     def settling(name: str) -> Iterator[None]:
@@ -91,12 +91,12 @@ def _derived(name: str, dataset: Dataset, source: Source, spec: DatasetSpec) -> 
 
 def _unknown_columns(spec: DatasetSpec, names: list[str]) -> Iterator[Mistake]:
     named: list[tuple[str, Key]] = [] if spec.id is None else [(spec.id, ("id",))]
-    for key in ("na", "dates", "factors", "ordered", "labels"):
+    for key in ("na", "dates", "factors", "ordered"):
         if isinstance(block := getattr(spec, key), dict):
             named += [(name, (key, name)) for name in block]
     for name, place in named:
         if name not in names:
-            yield Mistake(f"{spec.path} has no column '{name}'.{suggestion(name, names)}", place)
+            yield spec.no_column(name, names, place)
     for name in spec.ordered:
         if name in spec.factors:
             yield Mistake(f"'{name}' is under both factors and ordered. Keep one.", ("ordered", name))

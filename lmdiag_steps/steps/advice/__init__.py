@@ -1,14 +1,13 @@
 """What should I do? A next step for each finding, tried on the data where it is a change to the model."""
 
 from collections.abc import Callable, Iterator, Sequence
-from math import inf
 from typing import NamedTuple
 
 import numpy as np
-import yaml
 
 from lmdiag_steps.report.cells import listed
 from lmdiag_steps.steps.advice import collinearity, errors, shape, words
+from lmdiag_steps.steps.advice.pasting import paste
 from lmdiag_steps.steps.advice.trials import (
     ABOUT_ONE_ROW,
     SEVERITY,
@@ -179,11 +178,6 @@ def _is_the_outlier(start: Trial, plan: Trial) -> bool:
 
 def _row(bench: Bench, trial: Trial) -> Row:
     first, sample_size = trial.remedies[0], bench.sample_size if bench.is_sampled(trial.changes) else None
-    lines = "".join(_yaml(key, value) for key, value in trial.changes.items()).rstrip()
+    lines, where = paste(trial.changes, bench.context.inputs.model, bench.context.inputs.membership)
     outcome = words.outcome(bench.start, trial, sample_size)
-    return Row(first.step, words.in_turn(trial.remedies), first.term, lines, outcome)
-
-
-def _yaml(key: str, value: str | list[str]) -> str:
-    inline = None if isinstance(value, list) else False
-    return yaml.safe_dump({key: value}, allow_unicode=True, default_flow_style=inline, width=inf)
+    return Row(first.step, f"{words.in_turn(trial.remedies)} {where}".rstrip(), first.term, lines, outcome)

@@ -15,6 +15,7 @@ STEP = Diagnostic(
     good="An even, shapeless band around zero, whatever the residuals are plotted against.",
     tables={"summary": ("Five-number summary", "")},
     settings=("figures", "focus"),
+    draws=("all", "summary"),
 )
 
 

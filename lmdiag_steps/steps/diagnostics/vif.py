@@ -28,6 +28,7 @@ STEP = Diagnostic(
             "Coefficients with large proportions on the row of a large index overlap with each other.",
         ),
     },
+    labelled=False,
     thresholds=("alpha", "vif"),
 )
 

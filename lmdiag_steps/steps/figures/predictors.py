@@ -1,6 +1,7 @@
 """The variables that residuals are drawn against, each with its axis and its smoother."""
 
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -42,11 +43,11 @@ class Predictor:
 class Predictors:
     """Each is made when asked for and not kept, since a large model has no room for them all."""
 
-    def __init__(self, design: Design) -> None:
-        self._design, self.names = design, design.predictors
+    def __init__(self, design: Design, label: Callable[[str], str]) -> None:
+        self._design, self._label, self.names = design, label, design.predictors
 
     def __getitem__(self, name: str) -> Predictor:
-        column, label = self._design.variable(name), self._design.label(name)
+        column, label = self._design.variable(name), self._label(name)
         if isinstance(column, Factor):
             return Predictor(name, Axis.categories(column.levels, label, column.codes), column.codes.astype(np.intp))
         return Predictor(name, Axis(column.values, label, pin=True, dates=column.is_date))

@@ -30,8 +30,8 @@ Z_95 = 1.959964
 class Sketch:
     def __init__(self, context: Context, out: Output) -> None:
         self.subject, self.fit = context.subject, context.subject.fit
-        self.predictors = Predictors(context.design)
-        self.label = context.design.label
+        self.predictors = Predictors(context.design, context.label)
+        self.label = context.label
         self.response = self.label(context.design.response)
         self.weighted = self.fit.weights is not None
         self._design, self._out = context.design, out

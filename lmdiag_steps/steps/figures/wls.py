@@ -1,17 +1,28 @@
 """The declared fit and the reweighted one, side by side."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from lmdiag_steps.plots import style
 from lmdiag_steps.plots import wls as plots
 from lmdiag_steps.plots.axis import Axis
-from lmdiag_steps.stats.blocks import Floats
+from lmdiag_steps.stats.blocks import Floats, Ints
 from lmdiag_steps.stats.distribution import in_order, normal_quantiles
+from lmdiag_steps.stats.inference import Estimates
 from lmdiag_steps.stats.loess import Curve
 from lmdiag_steps.stats.patterns import group_means
 from lmdiag_steps.steps.figures.predictors import fitted_predictor
 from lmdiag_steps.steps.figures.sketch import SPREAD, Z_95, Sketch, ranked, spread_of
-from lmdiag_steps.steps.wls_figures import Snapshot
+
+
+class Snapshot(NamedTuple):
+    """What the figures need of a fit, without its Q."""
+
+    fitted: Floats
+    standardized: Floats
+    kept: Ints
+    estimates: Estimates
 
 
 def draw(sketch: Sketch, declared: Snapshot, reweighted: Snapshot) -> None:

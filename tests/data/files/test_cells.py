@@ -114,12 +114,11 @@ def test_derived_columns_build_on_each_other_and_can_be_declared(read, cells):
         na={"x": 99},
         derive={"x": "2 * x", "big": "x > 2", "step": "y + 1"},
         ordered={"step": [3, 2, 1]},
-        labels={"big": "Large"},
         id="step",
     )
     assert cells(dataset, "x", "big") == {"x": [2, None, 6], "big": ["FALSE", None, "TRUE"]}
     assert (dataset.column("step").ordered, dataset.column("step").codes.tolist()) == (True, [2, 1, 0])
-    assert (dataset.label("big"), dataset.label("y"), dataset.id) == ("Large", "y", "step")
+    assert (dataset.label("y"), dataset.id) == ("y", "step")
 
 
 def test_a_derived_column_may_stand_above_one_that_it_needs(read, cells):
