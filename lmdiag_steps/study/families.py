@@ -16,7 +16,7 @@ from lmdiag_steps.language.syntax import parse_expression, quote_name, quote_tex
 from lmdiag_steps.study.names import distinct_slugs
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
-WORD = re.compile(r"""(["'`])(?:\\.|(?!\1)[^\\])*+\1|[\w.{}]+|\S""")
+WORD = re.compile(r"""(["'`])(?:\\.|(?!\1)[^\\])*+\1?|[\w.{}]+|\S""")
 """A name, number, quoted text or symbol of an expression that may hold placeholders."""
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d*[1-9])?")
 
