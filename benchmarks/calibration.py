@@ -35,6 +35,8 @@ class Sample:
     weights: Floats | None = None
     is_ordered: bool = False
     clusters: Ints | None = None
+    mean: Floats | float = 0.0
+    """Added to the response."""
     typo: Floats | float = 0.0
     """Added to the first predictor after the response is made."""
 
@@ -48,7 +50,7 @@ class Sample:
             places = tuple(range(len(columns), len(columns) + len(own)))
             terms += [Term(name, places, "factor" if is_factor else "numeric", (name,), (name,))] * bool(own)
             columns += own
-        columns[1] = columns[1] + self.typo
+        columns[1], y = columns[1] + self.typo, y + self.mean
         fit = fit_linear(np.array(columns).T, y, self.weights)
         spec = ModelSpec(
             order_by="time" if self.is_ordered else None, cluster=None if self.clusters is None else "unit"
@@ -130,6 +132,13 @@ def collinear(rng: Random, sample: Sample) -> Sample:
     return replace(sample, predictors=[*sample.predictors, x + rng.normal(size=len(x)) * x.std() / np.sqrt(29)])
 
 
+def crossed(rng: Random, sample: Sample) -> Sample:
+    """With one more predictor, which has two levels."""
+    x, group = sample.predictors[0], rng.integers(2, size=len(sample.errors))
+    added = 0.5 * (x - x.mean()) / x.std() * (2 * group - 1)
+    return replace(sample, predictors=[*sample.predictors, group], mean=added)
+
+
 def mistyped(rng: Random, sample: Sample) -> Sample:
     x = sample.predictors[0]
     return replace(sample, typo=9 * x * (np.arange(len(x)) == rng.choice(np.flatnonzero(np.abs(x) > 1))))
@@ -144,6 +153,7 @@ HARMLESS: dict[str, Fault] = {
 }
 FAULTS: dict[str, tuple[Fault, list[str]]] = {
     "A curve of 0.5 z²": (with_errors(curve), ["linearity"]),
+    "Slopes of ±0.5 z in two groups": (crossed, ["linearity"]),
     "A threefold funnel": (FUNNEL, ["heteroscedasticity"]),
     "Log-normal errors": (with_errors(lambda _, errors, x: np.exp(errors)), ["normality"]),
     "AR(1) of 0.4": (
@@ -163,6 +173,7 @@ FAKES: dict[str, tuple[Fault, list[str]]] = {
     "A spread of 0.5 + abs(x) fakes an outlier": (STEEP_FUNNEL, ["outliers", "influence"]),
     "A spread of 0.5 + abs(x) fakes long tails": (STEEP_FUNNEL, ["normality"]),
     "An outlier fakes anything else": (OUTLIER, ["linearity", "normality", "heteroscedasticity"]),
+    "An interaction fakes anything else": (crossed, ["heteroscedasticity", "normality", "outliers"]),
     "A curve fakes an outlier": (with_errors(curve), ["outliers", "influence"]),
 }
 

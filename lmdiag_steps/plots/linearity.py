@@ -1,4 +1,4 @@
-"""Partial residuals, added-variable plots and the Box-Cox profile."""
+"""Partial residuals, added-variable plots, a missing interaction and the Box-Cox profile."""
 
 from collections.abc import Iterable
 
@@ -39,6 +39,11 @@ def added_variables(panels: Iterable[Panel], page: str) -> bytes:
 def detrended(panels: Iterable[Panel], page: str) -> bytes:
     hint = "Good: with the fitted line taken out, each smooth stays near zero."
     return figure(f"Detrended added-variable plots{page}", hint, panels, legend=[smooth_entry()])
+
+
+def interaction(clouds: Iterable[Cloud], name: str) -> bytes:
+    hint = "Good: every panel is level at zero. Lines or boxes that differ between the panels show the interaction."
+    return figure(f"The missing interaction {name}", hint, map(scatter, clouds))
 
 
 def box_cox(profile: BoxCox, response: str) -> bytes:

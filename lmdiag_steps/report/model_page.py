@@ -19,7 +19,7 @@ _TOPICS = {
     "fragility": "How few rows could overturn it?",
     "confounding": "Could an omitted variable explain it?",
 }
-_LEADING_FIGURES = ("overview", "partial_residuals", "spread", "influence", "variables")
+_LEADING_FIGURES = ("overview", "interaction", "partial_residuals", "spread", "influence", "variables")
 _ERRORS = {"classical": "classical", "hc3": "HC3", "cluster": "clustered", "hac": "Newey-West"}
 
 

@@ -1,6 +1,6 @@
 """A fit's checks as one status and a few sentences, and the short answers that go with them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 from types import SimpleNamespace
@@ -31,6 +31,7 @@ class Verdict:
     """Each step's status."""
     leading: dict[str, str]
     """The message of each step's first finding."""
+    leading_checks: Collection[str]
     is_small: bool
 
     @property
@@ -50,10 +51,11 @@ def conclude(checks: Sequence[Row], summary: Row, diagnostics: Diagnostics) -> V
     }
     status, findings = overall.worst_status(rows), overall.findings(rows)
     is_small = summary["df_residual"] < FEW_DF
-    leading: dict[str, str] = {}
+    firsts: dict[str, SimpleNamespace] = {}
     for finding in findings:
-        leading.setdefault(finding.step, finding.message)
-    faults = [diagnostics[step].fault for step in leading]
+        firsts.setdefault(finding.step, finding)
+    leading = {step: finding.message for step, finding in firsts.items()}
+    faults = [diagnostics[step].fault_of(finding.check) for step, finding in firsts.items()]
     sentences = list(leading.values())
     if "linearity" in leading and (power := [finding.message for finding in findings if finding.check == "box_cox"]):
         place = list(leading).index("linearity")
@@ -73,7 +75,8 @@ def conclude(checks: Sequence[Row], summary: Row, diagnostics: Diagnostics) -> V
     else:
         status, headline = "not_computable", "the assumptions could not be checked"
         sentences = [row.message for row in rows if row.status == "not_computable"][:1]
-    return Verdict(status, headline[0].upper() + headline[1:], _each_once(sentences), faults, steps, leading, is_small)
+    headline, names = headline[0].upper() + headline[1:], [finding.check for finding in firsts.values()]
+    return Verdict(status, headline, _each_once(sentences), faults, steps, leading, names, is_small)
 
 
 def _each_once(messages: Sequence[str]) -> list[str]:
@@ -135,7 +138,9 @@ def what_matters(notes: Sequence[Row], verdict: Verdict, reweighting: str) -> li
     sentences = [note["message"] for note in told]
     if not any(note["alarming"] for note in told) and not verdict.leading.keys().isdisjoint(("outliers", "influence")):
         sentences += [note["message"] for note in notes[1:] if MOST_INFLUENTIAL in note["message"]]
-    if "linearity" in verdict.leading:
+    if "interaction" in verdict.leading_checks:
+        sentences.append("The interaction matters in itself: each term's effect is only an average over the other.")
+    elif "linearity" in verdict.leading:
         sentences.append("The curve matters in itself: a straight line's slope is only an average over it.")
     return sentences + [reweighting] * bool(reweighting)
 

@@ -8,6 +8,7 @@ from typing import TypeVar
 from lmdiag_steps.report.markdown import Section, as_text, document
 from lmdiag_steps.results.baseline import Coefficient, Fit, Grid, Model, open_baseline
 from lmdiag_steps.results.cases import gained_and_lost, read_cases
+from lmdiag_steps.verdicts.check import ALARMS
 
 Value = TypeVar("Value")
 
@@ -120,7 +121,11 @@ class Comparison:
         if not is_exact:
             self._number(label, "sigma", old.sigma, new.sigma)
             self._number(label, "R²", old.r_squared, new.r_squared, floor=1)
+        known = {check.partition(":")[0] for check in old.checks}
         for check, was, now in paired(old.checks, new.checks):
+            # A check keeps its row where it does not apply, so one without any came with a later release.
+            if now and now.status not in ALARMS and check.partition(":")[0] not in known:
+                continue
             statuses = [finding.status if finding else "absent" for finding in (was, now)]
             if statuses[0] != statuses[1]:
                 weight = 4 * is_base + 2 * (statuses[1] == "fail") + ("absent" not in statuses)

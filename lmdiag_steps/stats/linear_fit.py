@@ -63,6 +63,10 @@ class LinearFit:
         inner = self.q.T @ whitened
         return np.vecdot(inner.T, inner.T)
 
+    def coordinates(self, inner: Floats) -> Floats:
+        """The coefficients on Q of variables whose products with Q are `inner`."""
+        return inner
+
     def positions(self, columns: tuple[int, ...]) -> Ints:
         """Where those of the design's `columns` that are not aliased stand among the k kept ones."""
         return np.array([self._position[c] for c in columns if c in self._position], np.intp)

@@ -6,6 +6,7 @@ import numpy as np
 
 from lmdiag_steps.stats.blocks import Floats, Ints
 from lmdiag_steps.stats.linear_fit import LinearFit
+from lmdiag_steps.stats.loess import Curve
 
 _SLICES = 8
 
@@ -48,6 +49,15 @@ def group_means(values: Floats, codes: Ints) -> GroupMeans:
     groups = np.flatnonzero(counts)
     means = np.bincount(codes, values)[groups] / counts[groups]
     return GroupMeans(groups, counts[groups], means, float(values.var()) if len(values) else np.nan)
+
+
+def straight_line(x: Floats, y: Floats, ends: tuple[float, float]) -> Curve | None:
+    """By least squares, through the finite values."""
+    x, y = x[known := np.isfinite(y)], y[known]
+    if len(x) < 2 or not np.ptp(x):
+        return None
+    centred, at = x - x.mean(), np.array(ends)
+    return Curve(at, y.mean() + (at - x.mean()) * (centred @ y) / (centred @ centred))
 
 
 def pattern_strength(x: Floats, y: Floats, is_factor: bool) -> float:

@@ -26,17 +26,20 @@ class ReducedFit(LinearFit):
         lost_columns = min(len(self.left_out), self.k) - len(self.spill)
         return self.n - len(self.left_out) - self.k + lost_columns
 
+    def coordinates(self, inner: Floats) -> Floats:
+        return _solve(self.spill, inner)
+
     def residualize(self, whitened: Floats) -> Floats:
         rest = whitened.copy()
         rest[self.left_out] = 0
-        rest -= self.q @ _solve(self.spill, self.q.T @ rest)
+        rest -= self.q @ self.coordinates(self.q.T @ rest)
         rest[self.left_out] = 0
         return rest
 
     def explained(self, whitened: Floats) -> Floats:
         outside = whitened[self.left_out]
         inner = self.q.T @ whitened - self.q[self.left_out].T @ outside
-        return np.vecdot(inner.T, _solve(self.spill, inner).T) + np.vecdot(outside.T, outside.T)
+        return np.vecdot(inner.T, self.coordinates(inner).T) + np.vecdot(outside.T, outside.T)
 
     @cached_property
     def hat(self) -> Floats:

@@ -15,7 +15,7 @@ class Thresholds(Block):
     alpha: float = Field(default=0.05, gt=0, lt=1)
     """The significance level. The checks share it out, so that a sound model draws any alarm less often than this."""
     curve: float = Field(default=0.02, ge=0, le=1)
-    """The share of the residual variation that a curve must explain to raise a warning."""
+    """The share of the residual variation that a curve or a missing interaction must explain to raise a warning."""
     curve_fail: float = Field(default=0.2, ge=0, le=1)
     """The same, for a failure."""
     power: float = Field(default=0.25, ge=0)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy.special import stdtr
+from scipy.special import fdtrc, stdtr
 
 from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.column_bank import BankFit
@@ -18,12 +18,11 @@ from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.verdicts.grading import level
 from lmdiag_steps.verdicts.gross import judged_fit
 from lmdiag_steps.verdicts.predictors import Axis, batches, dependence, numeric_axes, predictor
-from lmdiag_steps.verdicts.subject import Subject, forget, once
+from lmdiag_steps.verdicts.subject import Subject, once
 
 LACK_OF_FIT_SHARE = 0.08
 _TERMS, _FITTED = 0.7, 0.22  # shares of the level
 _SHAPES = np.array([[0.75], [0.25]])  # the square's share, and the other bend's
-_MERE_ROUNDING = 1e-4  # of the residual variation, left by a curve
 _CLEAR_FUNNEL = 8  # chi-squared on 1 df
 _ROBUST_SLACK = 4  # HC3 is only asked to second the plain test, which is exact for a sound model
 # They depend on no threshold, so the steps that are given one fit search it once.
@@ -90,7 +89,7 @@ def curves(subject: Subject) -> list[Curve]:
     alarming = (evidence < 1) & (shares >= subject.spec.thresholds.curve)
     for shape, j in zip(*np.nonzero(alarming), strict=True):
         plain_t = float(added_t(correlations[shape, j], df))
-        evidence[shape, j] = _robust_p(subject, axes[j], shape, plain_t) / levels[shape, j]
+        evidence[shape, j] = _bend_p(subject, axes[j], shape, plain_t) / levels[shape, j]
     alarming &= evidence < 1
     found = []
     rows = zip(axes, *(values.T.tolist() for values in (correlations, shares, evidence, alarming)), strict=True)
@@ -113,44 +112,15 @@ def alarming_curves(subject: Subject) -> list[tuple[Axis, Curve]]:
     return [(axis, curve) for axis, curve in found if curve.alarming_bend is not None]
 
 
-def straightened(subject: Subject, fit: LinearFit) -> Bent | None:
-    """A fit with the subject's largest alarming curve added, if there is one."""
-    if not (found := alarming_curves(subject)):
-        return None
-    axis, curve = max(found, key=lambda pair: pair[1].share)
-    return bend(fit, _bends(subject, axis)[curve.alarming_bend])
+def _bend_p(subject: Subject, axis: Axis, shape: int, plain_t: float) -> float:
+    bent = bend(judged_fit(subject), _bends(subject, axis)[shape])
+    return nan if bent is None else robust_p(subject, bent, plain_t**2 / _funnel_factor(subject, axis, bent))
 
 
-def errors(subject: Subject) -> tuple[Floats, Floats]:
-    """The standardized residuals that spread and tails are judged on, and one less their leverages.
-
-    A curve left in them would fake both an uneven spread and skew.
-    """
-    found = _errors(subject)
-    if subject.is_long:
-        forget(subject, _errors)
-    return found
-
-
-@once
-def _errors(subject: Subject) -> tuple[Floats, Floats]:
-    fit = judged_fit(subject)
-    bent = straightened(subject, fit)
-    if bent is None:
-        return fit.standardized, fit.one_minus_hat
-    is_exact = np.linalg.norm(bent.residuals()) ** 2 <= _MERE_ROUNDING * fit.rss or fit.df_residual < 3
-    return np.full(fit.n, nan) if is_exact else bent.standardized(), bent.one_minus_hat()
-
-
-def _robust_p(subject: Subject, axis: Axis, shape: int, plain_t: float) -> float:
-    """The p-value of a bend once unequal variances and dependence, which can both fake one, are allowed for."""
-    fit = judged_fit(subject)
-    bent = bend(fit, _bends(subject, axis)[shape])
-    if bent is None:
-        return nan
-    plain_t /= _funnel_factor(subject, axis, bent) ** 0.5
-    scale = dependence(subject, bent.direction, bent.residuals()) ** -0.5
-    plain, robust = 2 * stdtr(fit.df_residual - 1, -scale * np.abs([plain_t, bent.robust_t()]))
+def robust_p(subject: Subject, bent: Bent, plain_f: float, df: int = 1) -> float:
+    """The p-value of an added shape once unequal variances and dependence, which can both fake one, are allowed for."""
+    statistics = np.array([plain_f, bent.robust_t() ** 2 / df]) / dependence(subject, bent.direction, bent.residuals())
+    plain, robust = fdtrc(df, bent.fit.df_residual - df, statistics)
     return float(max(plain, robust / _ROBUST_SLACK))
 
 

@@ -16,8 +16,8 @@ class Diagnostic:
     """What good looks like."""
     fault: str = ""
     """What a finding amounts to: `a curved relation`. Empty for a step that raises no alarm."""
-    the_fault: str = ""
-    """The same, once it has been told: `the curve`."""
+    other_faults: Mapping[str, str] = field(default_factory=dict)
+    """The same by check, for those that find something else."""
     next_step: str = ""
     """What to do if no change to the model helps. `{case}` stands for the row that the finding points at."""
     checks: Mapping[str, tuple[str, str]] = field(default_factory=dict)
@@ -31,8 +31,11 @@ class Diagnostic:
     labelled: bool = True
     """Whether its figures show the labels of columns."""
     thresholds: tuple[str, ...] = ()
-    """Those that it reads. Allowing for outliers and a curve, as `gross` and `curves` do, reads `alpha`, `harmless_df`
+    """Those that it reads. Allowing for outliers and a curve, as `straightening` does, reads `alpha`, `harmless_df`
     and `curve`."""
+
+    def fault_of(self, check: str) -> str:
+        return self.other_faults.get(check, self.fault)
 
 
 Diagnostics = Mapping[str, Diagnostic]

@@ -16,10 +16,11 @@ SHARES = {
     "normality": 0.09,
     "independence": 0.1,
     "outliers": 0.1,
+    "interaction": 0.03,
     "influence": 0.04,
     "vif": 0.001,
 }
-_UNLISTED_SHARE = 0.03
+_UNLISTED_SHARE = 0.01
 _CHANCE = "The plain test's p-value does not hold up once the many checks and the other faults are allowed for."
 _SURE = 0.1  # a failure needs ten times the evidence of a warning
 

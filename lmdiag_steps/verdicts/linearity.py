@@ -8,20 +8,24 @@ import numpy as np
 from lmdiag_steps.stats.blocks import Ints
 from lmdiag_steps.stats.box_cox import BoxCox, box_cox_profile
 from lmdiag_steps.stats.columns import equal_rows, standardized
+from lmdiag_steps.stats.interaction import interaction
 from lmdiag_steps.stats.linearity import curvature, lack_of_fit, partial_correlations, reset
 from lmdiag_steps.stats.outcome import Outcome, chi_squared
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.curves import LACK_OF_FIT_SHARE, Curve, alarming_curves, curves
 from lmdiag_steps.verdicts.grading import grade, level, not_computable, nothing_found, reported
 from lmdiag_steps.verdicts.gross import judged_fit, noting_outliers, unjudged
+from lmdiag_steps.verdicts.interactions import strongest_interaction
 from lmdiag_steps.verdicts.phrases import percent
 from lmdiag_steps.verdicts.predictors import could_repeat
+from lmdiag_steps.verdicts.straightening import leading_interaction
 from lmdiag_steps.verdicts.subject import Subject, once
 from lmdiag_steps.verdicts.unevenness import local_spread
 
 _NO_RESET = "Powers of the fitted values add nothing new to this model, or use up its residuals."
 _NO_SQUARE = "Its square adds nothing new: the term has two values, or the model already holds the square."
 _NO_REPEATS = "It needs rows with equal predictors and different responses, in more groups than there are coefficients."
+_NO_PAIR = "It needs two terms whose interaction the model lacks, and rows enough to add it."
 _ENOUGH_REPEATS = 5
 
 
@@ -30,10 +34,10 @@ def checks(subject: Subject) -> list[Check]:
     blank = unjudged(subject, "")
     if blank and blank.status == "not_computable":
         squares = [not_computable("curvature", blank.message, term.name) for term in terms]
-        names = ["reset", *["curvature"] * (not terms), "lack_of_fit", "box_cox"]
+        names = ["reset", *["curvature"] * (not terms), "interaction", "lack_of_fit", "box_cox"]
         return squares + [not_computable(name, blank.message) for name in names]
     if blank:
-        *per_term, overall, repeats = *(replace(blank, term=term.name) for term in terms), blank, blank
+        per_term, overall, repeats = [replace(blank, term=term.name) for term in terms], blank, blank
     else:
         overall, *per_term = (_curve_verdict(subject, curve) for curve in curves(subject))
         repeats = _repeats_verdict(subject)
@@ -42,6 +46,7 @@ def checks(subject: Subject) -> list[Check]:
     found = [
         reported(overall, "reset", reset_outcome(subject), _NO_RESET),
         *(reported(v, "curvature", o, _NO_SQUARE) for v, o in zip(per_term, _square_tests(subject), strict=True)),
+        replace(blank, check="interaction") if blank else _interaction(subject),
         reported(repeats, "lack_of_fit", pure.outcome if pure else None, _NO_REPEATS),
     ]
     if not terms:
@@ -56,6 +61,8 @@ def alarms(subject: Subject) -> list[Check]:
         for _, curve in alarming_curves(subject)
         if (not isnan(curve.square_correlation) if curve.term else reset_outcome(subject))
     ]
+    if leading_interaction(subject):
+        verdicts.append(_interaction(subject))
     if _groups(subject) is not None:
         verdicts.append(_repeats_verdict(subject))
     return [verdict for verdict in verdicts if verdict.is_alarm]
@@ -93,6 +100,30 @@ def _curve_verdict(subject: Subject, curve: Curve) -> Check:
     if name and isnan(curve.square_correlation):
         verdict = Check("curvature", "info", f"Not judged. {_NO_SQUARE}", name)
     return noting_outliers(subject, verdict)
+
+
+def _interaction(subject: Subject) -> Check:
+    if (found := strongest_interaction(subject)) is None:
+        return not_computable("interaction", _NO_PAIR)
+    limits, (first, second), share = subject.spec.thresholds, found.pair, found.test.share
+    status, size = grade(found.evidence, share, limits.curve, limits.curve_fail), percent(share)
+    explains = f"the interaction {found.name} explains {size} of the residual variation"
+    if leading_interaction(subject):
+        message = f"The effect of {first.name} depends on {second.name}: {explains}."
+    elif status != "pass":
+        status, message = "info", f"A curve can fake this, so mend it first, but {explains}."
+    elif found.evidence < 1:
+        message = f"The interaction {found.name} explains only {size} of the residual variation."
+    else:
+        strongest = f" The strongest of {found.among} is {found.name}." * (found.among > 1)
+        message = nothing_found(subject, "a missing interaction") + strongest
+    verdict = Check("interaction", status, message, effect=share, threshold=limits.curve, suspect=found.name)
+    # The plain test is of the fit as it stands, with any outliers.
+    fit = subject.fit
+    plain = (
+        found.test if judged_fit(subject) is fit else interaction(fit, *(fit.positions(t.columns) for t in found.pair))
+    )
+    return reported(noting_outliers(subject, verdict), "interaction", plain and plain.outcome, _NO_PAIR)
 
 
 @once

@@ -8,11 +8,11 @@ import numpy as np
 from lmdiag_steps.stats import normality
 from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.verdicts.check import Check
-from lmdiag_steps.verdicts.curves import errors
 from lmdiag_steps.verdicts.grading import grade, level, not_computable, nothing_found, reported
 from lmdiag_steps.verdicts.gross import judged_fit, noting_outliers, unjudged
 from lmdiag_steps.verdicts.phrases import amount
 from lmdiag_steps.verdicts.predictors import dependence
+from lmdiag_steps.verdicts.straightening import errors
 from lmdiag_steps.verdicts.subject import Subject, once
 from lmdiag_steps.verdicts.unevenness import local_spread
 

@@ -6,7 +6,6 @@ from lmdiag_steps.stats.blocks import Floats, Ints
 from lmdiag_steps.stats.outcome import Outcome
 from lmdiag_steps.stats.outliers import two_sided_p
 from lmdiag_steps.verdicts.check import Check
-from lmdiag_steps.verdicts.curves import straightened
 from lmdiag_steps.verdicts.grading import case_label, grade, not_computable, nothing_found, reported, why_unreadable
 from lmdiag_steps.verdicts.gross import (
     extremes,
@@ -17,6 +16,7 @@ from lmdiag_steps.verdicts.gross import (
     rows_set_aside,
 )
 from lmdiag_steps.verdicts.phrases import amount, counted, percent
+from lmdiag_steps.verdicts.straightening import straightened
 from lmdiag_steps.verdicts.subject import Subject
 from lmdiag_steps.verdicts.unevenness import local_spread
 

@@ -26,7 +26,7 @@ Row = TypeVar("Row", bound=Judged)
 # Causes come before what they can fake. The checks of one line describe one fault, the most specific first. A
 # check that is not listed is a fault of its own, and comes last.
 _FAULTS = (
-    ("curvature", "reset", "lack_of_fit"),
+    ("interaction", "curvature", "reset", "lack_of_fit"),
     ("box_cox",),
     ("durbin_watson", "breusch_godfrey"),
     ("cluster_correlation",),

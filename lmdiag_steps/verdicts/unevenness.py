@@ -13,7 +13,6 @@ from lmdiag_steps.stats.blocks import Floats, Ints
 from lmdiag_steps.stats.columns import Predictor
 from lmdiag_steps.stats.spread import Contrast, Sizes, residual_sizes
 from lmdiag_steps.stats.terms import Term
-from lmdiag_steps.verdicts.curves import errors
 from lmdiag_steps.verdicts.grading import level
 from lmdiag_steps.verdicts.predictors import (
     FITTED,
@@ -26,6 +25,7 @@ from lmdiag_steps.verdicts.predictors import (
     numeric_axes,
     predictor,
 )
+from lmdiag_steps.verdicts.straightening import errors
 from lmdiag_steps.verdicts.subject import Subject, forget, once
 
 _TERMS_SHARE, _FITTED_SHARE, _BOWL_SHARE = 0.72, 0.2, 0.08  # shares of the level

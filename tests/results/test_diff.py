@@ -117,3 +117,11 @@ def test_what_cannot_be_compared_exits_2(copy, baseline, lmdiag):
     assert "not a baseline" in lmdiag("diff", copy.study, copy.results, code=2)
     copy.replace("baseline.json", '"format": 1', '"format": 2')
     assert "Upgrade" in lmdiag("diff", baseline, copy.results, code=2)
+
+
+@pytest.mark.parametrize(("status", "code"), [("pass", 0), ("warn", 1)])
+def test_a_check_from_a_later_release_is_a_difference_only_as_an_alarm(baseline, tmp_path, lmdiag, status, code):
+    content = json.loads(baseline.read_text(encoding="utf-8"))
+    next(iter(content["models"].values()))["fits"]["base"]["checks"]["novel"] = {"status": status}
+    (later := tmp_path / "later.json").write_text(json.dumps(content), encoding="utf-8")
+    assert ("novel" in lmdiag("diff", baseline, later, code=code)) == bool(code)

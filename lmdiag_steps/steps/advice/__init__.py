@@ -160,7 +160,7 @@ def _advise(bench: Bench) -> Iterator[Row]:
             advice = words.by_hand(step, (start if step in ABOUT_ONE_ROW else plan).findings[step][0])
             yield Row(step, advice, outcome=f"Tried in vain: {names}." if names else None, recommended=True)
         elif step != plan.remedies[0].step and not helpful:
-            yield Row(step, words.covered(step))
+            yield Row(step, words.covered(step, start))
         for place, trial in enumerate(helpful):
             if place < _ALTERNATIVES or trial.remedies[0].expected:
                 yield _row(bench, trial)

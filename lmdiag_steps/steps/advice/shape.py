@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations
 
 import numpy as np
 
@@ -18,9 +17,10 @@ from lmdiag_steps.stats.linearity import partial_correlations
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.steps.advice.formulas import centred, swap_terms
 from lmdiag_steps.steps.advice.trials import ABOUT_ONE_ROW, SHAPED_BY_A_POWER, Remedy, Situation
+from lmdiag_steps.verdicts.interactions import alarming_interaction, strongest_interaction
+from lmdiag_steps.verdicts.straightening import leading_interaction
 
-_MOST_INTERACTING = 12  # columns
-_CLEAR_T = 3
+_WORTH_TRYING = 0.004  # the p-value of an interaction
 _FAR_FROM_ZERO = 30  # standard deviations
 _MAGNITUDES = 30  # the largest value over the smallest
 _POWERS = {
@@ -107,18 +107,18 @@ def _bends(situation: Situation, variable: str) -> Iterator[Remedy]:
 
 
 def _interaction(situation: Situation) -> Iterator[Remedy]:
-    subject, fit = situation.subject, situation.subject.fit
-    main = [(term, column) for term in subject.terms if term.kind != "interaction" for column in term.columns]
-    main = sorted(main, key=lambda pair: len(pair[0].columns))[:_MOST_INTERACTING]
-    columns = [(term, standardized(subject.column(column))[0]) for term, column in main]
-    best, strongest = None, _CLEAR_T / (fit.df_residual + _CLEAR_T**2) ** 0.5
-    for (first, x), (second, z) in combinations(columns, 2):
-        if first.sources != second.sources and (size := abs(partial_correlations(fit, (x * z)[None])[0])) > strongest:
-            best, strongest = (first.name, second.name), size
-    if best:
-        term, advice = ":".join(best), "Let the effect of {} depend on {}, with an interaction.".format(*best)
-        changes = {"formula": add_terms(subject.spec.formula, [term])}
-        yield Remedy("linearity", f"the interaction {term}", advice, changes, last_resort=True)
+    subject = situation.subject
+    if (found := strongest_interaction(subject)) and found.test.outcome.p_value < _WORTH_TRYING:
+        first, second = (term.name for term in found.pair)
+        advice = (
+            f"Let the effect of {first} depend on {second}, with an interaction. Each one's own coefficient then holds "
+            "only where the other is 0, or at its reference level."
+        )
+        changes = {"formula": add_terms(subject.spec.formula, [found.name])}
+        name, is_proven = f"the interaction {found.name}", bool(alarming_interaction(subject))
+        yield Remedy(
+            "linearity", name, advice, changes, last_resort=not leading_interaction(subject), is_proven=is_proven
+        )
 
 
 def _spans_magnitudes(design: Design, name: str) -> bool:

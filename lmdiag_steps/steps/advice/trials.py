@@ -72,6 +72,8 @@ class Remedy(NamedTuple):
     """A power that goes further than Box and Cox's interval."""
     expected: bool = False
     """Users would try it themselves, so they are told if it fails."""
+    is_proven: bool = False
+    """It adds a term that is itself worth an alarm, which is progress even if the next one then shows."""
 
 
 @dataclass(frozen=True)
@@ -113,7 +115,7 @@ class Trial:
         # A curve biases the estimates and hides other faults, so mending it is right whatever then shows.
         on_target = self.badness_of(remedy.step) < other.badness_of(remedy.step)
         if remedy.step == "linearity":
-            return on_target or (remedy.term in other.curved_terms and not self.curved_terms)
+            return on_target or remedy.is_proven or (remedy.term in other.curved_terms and not self.curved_terms)
         return on_target and is_better
 
     @property

@@ -1,22 +1,29 @@
 """What a trial showed, and the next steps that no change of the study file can take."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from lmdiag_steps.report.cells import listed
-from lmdiag_steps.steps.advice.trials import Remedy, Trial
+from lmdiag_steps.steps.advice.trials import ABOUT_ONE_ROW, Remedy, Trial, has_gross_row
 from lmdiag_steps.steps.catalog import DIAGNOSTICS
 from lmdiag_steps.verdicts.check import Check
 
 SAME_ROW = "The influential row is the outlier, so the same check of its record serves."
 
 
-def _named(steps: Iterable[str]) -> str:
-    return listed([DIAGNOSTICS[step].the_fault for step in steps])
+def _named(steps: Iterable[str], trial: Trial) -> str:
+    faults = (DIAGNOSTICS[step].fault_of(trial.findings[step][0].check) for step in steps)
+    return listed([re.sub("^(an? )?", "the ", fault) for fault in faults])
 
 
 def _gist(finding: Check) -> str:
     """Without the remarks on how it was judged."""
     return finding.message.partition(". This ")[0].removesuffix(".") + "."
+
+
+def _is_eased(step: str, before: Trial, after: Trial) -> bool:
+    is_aimed_at = step == after.remedies[-1].step == "linearity" and not after.remedies[-1].is_power
+    return after.badness_of(step) < before.badness_of(step) or (is_aimed_at and after.improves_on(before))
 
 
 def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
@@ -25,17 +32,22 @@ def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
     gains = {
         "clears": [step for step in gone if step not in after.excused],
         "allows for": [step for step in gone if step in after.excused],
-        "eases": [step for step in staying if after.badness_of(step) < before.badness_of(step)],
+        "eases": [step for step in staying if _is_eased(step, before, after)],
     }
-    helps = "; it ".join(f"{verb} {_named(steps)}" for verb, steps in gains.items() if steps) or "clears nothing"
+    helps = (
+        "; it ".join(f"{verb} {_named(steps, before)}" for verb, steps in gains.items() if steps) or "clears nothing"
+    )
     sentences = [f"Tried on a sample of {sample_size:,} rows: it {helps}." if sample_size else f"Tried: it {helps}."]
+    is_rescaled = any(remedy.is_power for remedy in after.remedies)
+    if is_rescaled and has_gross_row(before.findings) and after.findings.keys().isdisjoint(ABOUT_ONE_ROW):
+        sentences.append("So the likely cause is the scale, and not a wrong row.")
     if worse:
         checks = f"{listed([DIAGNOSTICS[step].title.lower() for step in worse])} check{'s' * (len(worse) > 1)}"
         sentences.append(f"It makes the {checks} worse. {_gist(after.findings[worse[0]][0])}")
     elif after.overshoots(before):
         sentences.append(f"It overshoots. {_gist(after.findings['heteroscedasticity'][0])}")
     if staying:
-        sentences.append(f"Still there: {_named(staying)}.")
+        sentences.append(f"Still there: {_named(staying, after)}.")
     return " ".join(sentences if after.findings else [*sentences, "No warning remains."])
 
 
@@ -44,8 +56,8 @@ def in_turn(remedies: Sequence[Remedy]) -> str:
     return " Then ".join([first, *(advice[0].lower() + advice[1:] for advice in later)])
 
 
-def covered(step: str) -> str:
-    return f"The recommended change also deals with {_named([step])}."
+def covered(step: str, start: Trial) -> str:
+    return f"The recommended change also deals with {_named([step], start)}."
 
 
 def by_hand(step: str, finding: Check) -> str:

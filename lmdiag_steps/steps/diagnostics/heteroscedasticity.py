@@ -11,7 +11,6 @@ STEP = Diagnostic(
     question="Do the errors have the same spread everywhere?",
     good="The smooth of the residuals' size is level: a flat line fits inside its band.",
     fault="unequal variance",
-    the_fault="the unequal variance",
     next_step=(
         "Look at the spread plots for what the variance follows. If each row's precision is known, declare it under "
         "weights. Intervals for single predictions are unreliable until the spread is modelled."

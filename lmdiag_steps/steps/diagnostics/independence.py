@@ -11,7 +11,6 @@ STEP = Diagnostic(
     question="Does one row's error say anything about the next?",
     good="No runs or waves in the ordered residuals, and autocorrelations inside their limits.",
     fault="correlated errors",
-    the_fault="the correlation",
     next_step=(
         "Look at the residuals in order for a trend, a season or a grouping that the formula lacks. Otherwise the "
         "errors need a time series or mixed model."

@@ -17,7 +17,6 @@ STEP = Diagnostic(
     question="Do the results rest on a few rows?",
     good="Leaving out any one row barely moves the coefficients.",
     fault="a slope that rests on one row",
-    the_fault="the influential row",
     next_step=(
         "Check the record of {case}, on which a slope rests. If it is right, keep it, report the fits with and "
         "without it, and collect more rows like it if you can. Being flagged is no reason to delete a row."

@@ -11,9 +11,9 @@ STEP = Diagnostic(
     place=20,
     title="Linearity",
     question="Does the formula have the right shape?",
-    good="In each panel the smooth follows the straight line, and no added square or power improves the fit.",
+    good="In each panel the smooth follows the straight line, and no added power or interaction improves the fit.",
     fault="a curved relation",
-    the_fault="the curve",
+    other_faults={"interaction": "a missing interaction"},
     next_step=(
         "Look at the partial residual plots for the shape that the formula misses. The cause may also be a missing "
         "predictor, or a response that calls for another kind of model, as counts and yes/no outcomes do."
@@ -21,6 +21,7 @@ STEP = Diagnostic(
     checks={
         "reset": ("RESET", "Ramsey's RESET"),
         "curvature": ("Curvature", "tests of added squares"),
+        "interaction": ("Interaction", "F tests of added two-way interactions"),
         "lack_of_fit": ("Lack of fit", "a pure-error lack-of-fit test"),
         "box_cox": ("Box-Cox", "the Box-Cox likelihood"),
     },

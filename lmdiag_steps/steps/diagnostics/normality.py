@@ -11,7 +11,6 @@ STEP = Diagnostic(
     question="Are the errors close to normal?",
     good="The points of the Q-Q plot follow its line, and nearly all stay inside the envelope.",
     fault="non-normal errors",
-    the_fault="the non-normality",
     next_step=(
         "Look at the Q-Q plot for the cause, such as a bound, rounding or a mix of groups. The estimates stay "
         "unbiased, and with many rows their intervals hold, but do not rely on intervals for single predictions."

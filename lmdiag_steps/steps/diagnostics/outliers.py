@@ -16,7 +16,6 @@ STEP = Diagnostic(
     question="Is any row further from the fit than chance allows?",
     good="A few rows just past the t limits, as chance has it, and none far beyond the rest.",
     fault="an outlier",
-    the_fault="the outlier",
     next_step=(
         "Check the record of {case}, and of any other far outlier. Correct a wrong value in the data. Keep a right "
         "one, and report the fits with and without it. Being flagged is no reason to delete a row."

@@ -12,7 +12,6 @@ STEP = Diagnostic(
     question="Can the terms' effects be told apart?",
     good="Every VIF is below the threshold. Overlap widens intervals, but biases nothing.",
     fault="collinear terms",
-    the_fault="the collinearity",
     next_step=(
         "If the study needs all the overlapping terms, keep them, and report their joint effect with their intervals. "
         "The overlap widens the intervals but biases nothing."

@@ -13,9 +13,11 @@ from lmdiag_steps.stats.box_cox import BoxCox
 from lmdiag_steps.stats.partial import PartialResiduals
 from lmdiag_steps.stats.patterns import adjusted_column
 from lmdiag_steps.stats.sampling import sampled_rows
+from lmdiag_steps.steps.figures import interaction
 from lmdiag_steps.steps.figures.influence import ranked_coefficients
 from lmdiag_steps.steps.figures.predictors import Predictor
 from lmdiag_steps.steps.figures.sketch import Sketch, ranked
+from lmdiag_steps.verdicts.straightening import leading_interaction
 
 
 def draw(sketch: Sketch, partial: PartialResiduals, profile: BoxCox | None) -> None:
@@ -23,6 +25,8 @@ def draw(sketch: Sketch, partial: PartialResiduals, profile: BoxCox | None) -> N
         return
     _partial_residuals(sketch, partial)
     _added_variables(sketch)
+    if found := leading_interaction(sketch.subject):
+        interaction.draw(sketch, found)
     if profile:
         sketch.save("box_cox", plots.box_cox(profile, sketch.response))
     sketch.save_curves()

@@ -1,0 +1,91 @@
+"""Products of two terms that the model lacks. A term's columns are rebuilt from the fit's Q, a block at a time."""
+
+from math import sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from lmdiag_steps.stats.blocks import Floats, Ints, row_blocks
+from lmdiag_steps.stats.linear_fit import LinearFit
+from lmdiag_steps.stats.outcome import Outcome, f_test
+
+_ALIASED = 1e-10  # of a squared length
+
+
+def term_basis(fit: LinearFit, positions: Ints) -> Floats:
+    """Rows that turn Q into a term's columns, centred and orthonormal, so that no unit or reference level matters."""
+    loadings = fit.r[:, positions]
+    loadings[: int(fit.has_intercept)] = 0
+    return np.linalg.qr(loadings)[0].T
+
+
+def term_values(fit: LinearFit, basis: Floats, rows: slice = slice(None)) -> Floats:
+    """On the original scale, with a row for each row of the `basis`."""
+    values = basis @ fit.q[rows].T
+    return values if fit.root_weights is None else values / fit.root_weights[rows]
+
+
+def products(first: Floats, second: Floats) -> Floats:
+    """Each row of one term's values times each row of another's."""
+    return (first[:, None] * second).reshape(-1, first.shape[1])
+
+
+class Interaction(NamedTuple):
+    outcome: Outcome
+    share: float
+    """Of the residual variance, the part that it removes."""
+    bases: tuple[Floats, Floats]
+    coefficients: Floats
+
+    def variable(self, fit: LinearFit) -> Floats:
+        """The one combination of the products that fits best."""
+        blocks = row_blocks(fit.n, fit.k + len(self.coefficients))
+        return np.concatenate([self.coefficients @ _products_at(fit, self.bases, rows) for rows in blocks])
+
+
+def _products_at(fit: LinearFit, bases: tuple[Floats, Floats], rows: slice) -> Floats:
+    return products(*(term_values(fit, basis, rows) for basis in bases))
+
+
+def interaction(fit: LinearFit, first: Ints, second: Ints) -> Interaction | None:
+    """The F test that the products of two terms, given by their columns' positions, add nothing.
+
+    It assumes equal variances. A product that is aliased costs no degree of freedom; None if all are.
+    """
+    bases, width = (term_basis(fit, first), term_basis(fit, second)), len(first) * len(second)
+    squares, inner, scores = np.zeros((width, width)), np.zeros((fit.k, width)), np.zeros(width)
+    for rows in row_blocks(fit.n, fit.k + width):
+        whitened = _products_at(fit, bases, rows) * (fit.hat[rows] < 1)
+        if fit.root_weights is not None:
+            whitened *= fit.root_weights[rows]
+        squares += whitened @ whitened.T
+        inner += (whitened @ fit.q[rows]).T
+        scores += whitened @ fit.whitened_residuals[rows]
+    lengths, directions = np.linalg.eigh(squares - inner.T @ fit.coordinates(inner))
+    # Products that are zero throughout hold only rounding, so also compare with the length of unrelated terms' product.
+    usual = 1 / (fit.n if fit.weights is None else fit.weights.sum())
+    new = lengths > _ALIASED * max(squares.trace(), usual)
+    if not 0 < (df := int(new.sum())) < fit.df_residual:
+        return None
+    coefficients = directions[:, new] @ (scores @ directions[:, new] / lengths[new])
+    explained = min(float(coefficients @ scores), fit.rss)
+    share = 1 - (1 - explained / fit.rss) * fit.df_residual / (fit.df_residual - df)
+    outcome = f_test(explained, df, fit.rss - explained, fit.df_residual - df)
+    return Interaction(outcome, max(share, 0.0), bases, coefficients)
+
+
+def thinned(fit: LinearFit, rows: Ints) -> LinearFit:
+    """Some rows of a fit, with a Q that is orthonormal only on average. It serves to rank variables, not to test."""
+    rows = rows[fit.hat[rows] < 1]
+    q, weights = fit.q[rows] * sqrt(fit.n / len(rows)), None if fit.weights is None else fit.weights[rows]
+    return LinearFit(
+        q,
+        fit.r,
+        fit.kept,
+        fit.coefficients,
+        fit.y[rows],
+        fit.whitened_residuals[rows],
+        weights,
+        None,
+        fit.has_intercept,
+    )
