@@ -11,6 +11,7 @@ from scipy.special import stdtr, stdtrit
 from lmdiag_steps.stats.blocks import Floats, Ints
 from lmdiag_steps.stats.influence import cooks_distance
 from lmdiag_steps.stats.linear_fit import LinearFit
+from lmdiag_steps.stats.linearity import reset
 from lmdiag_steps.stats.reduced_fit import ReducedFit, set_aside
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.grading import case_label, level, why_unreadable
@@ -20,6 +21,8 @@ _ABLE_TO_FAKE = 0.04  # of the residual variation, in one row
 _HARMLESS_SHARE = 0.25  # of alpha
 _MOST_MASKED = 5
 _ROUNDS = 4
+_STEEP = 2  # the last row's error over the first's
+_MOSTLY_CURVE = 2  # of the other rows' variation, what a curve explains over what it leaves
 
 
 def _yardsticks(subject: Subject, fit: LinearFit) -> tuple[tuple[float, float, float], ...]:
@@ -128,7 +131,22 @@ def _without_gross_rows(subject: Subject) -> LinearFit:
         fit = set_aside(subject.fit, rows)
         if fit.sigma > 0.8 * before:
             break
-    return _lean(subject, fit)
+    return subject.fit if _is_a_steep_end(subject.fit, fit, rows) else _lean(subject, fit)
+
+
+def _is_a_steep_end(fit: LinearFit, without: LinearFit, rows: Ints) -> bool:
+    """Whether rows only carry on a curve. In nearly exact data, each end row that is set aside exposes the next."""
+    if len(rows) < 2 or why_unreadable(without):
+        return False
+    errors = fit.y[rows] - without.y[rows]
+    order = np.abs(errors).argsort()
+    errors, fitted = errors[order] * np.sign(errors[order[-1]]), fit.fitted[rows[order]]
+    outward = np.sign(fitted[-1] - fitted[0])
+    is_steep = (errors > 0).all() and errors[-1] > _STEEP * errors[0] and (outward * np.diff(fitted) > 0).all()
+    is_end = is_steep and np.count_nonzero(outward * fit.fitted >= outward * fitted[0]) == len(rows)
+    if not (is_end and (bent := reset(without))):
+        return False
+    return bent.p_value < 0.01 and bent.statistic * bent.df > _MOSTLY_CURVE * (without.df_residual - bent.df)
 
 
 def rows_set_aside(subject: Subject) -> Ints:

@@ -175,3 +175,18 @@ def test_flag_limits_follow_the_preset_and_the_users_expressions():
     assert flags.influence_limits(subject).cooks_d == 1
     with pytest.raises(Mistake, match="0 or more"):
         flags.leverage_limit(subject_of(*SAVINGS, thresholds={"leverage": "k - n"}))
+
+
+@pytest.mark.parametrize("shape", ["ns(temperature, df = 3)", "ns(temperature, df = 4)", "ns(temperature, df = 5)"])
+def test_the_steep_end_of_nearly_exact_data_is_a_curve_and_no_outlier(shape):
+    story = told(judged("pressure", f"pressure ~ {shape}"))
+    assert story[:2] == ["reset", "box_cox"]
+    assert "bonferroni_outlier" not in story
+
+
+@pytest.mark.parametrize(("rows", "errors"), [([98, 99], [200, -500]), ([98, 99], [500, 200]), ([60, 99], [200, 500])])
+def test_errors_that_do_not_carry_on_a_strong_curve_are_still_outliers(rows, errors):
+    x, noise, _ = simulated(100)
+    y = 5 * np.sort(x) + np.sort(x) ** 2 + noise / 5
+    y[rows] += errors
+    assert told(judged({"x": np.sort(x), "y": y}, "y ~ x"))[0] == "bonferroni_outlier"
