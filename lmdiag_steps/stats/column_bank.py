@@ -4,9 +4,10 @@ With [X y] = QR, any columns of X beside y are Q times the same columns of R. So
 product with Q, gives a subset's whole fit (Golub and Van Loan, Matrix Computations, on updating a QR decomposition).
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,13 +50,18 @@ class ColumnBank:
         self._lengths = np.hypot.reduce(self._r, axis=0)
         self._condensed: dict[Hashable, Floats] = {}
 
-    def condense(self, key: Hashable, make: Callable[[], Floats]) -> Floats:
-        """Variables (rows) in the bank's coordinates, to add one at a time to a `condensed` fit. Made once a key."""
-        if key not in self._condensed:
-            whitened = make() if self._weights is None else make() * np.sqrt(self._weights)
+    def condense(self, keys: Sequence[Hashable], make: Callable[[int], Floats]) -> Floats:
+        """Variables (rows) in the bank's coordinates, to add one at a time to a `condensed` fit.
+
+        `make` gives those of a key from its position, and is called once a key.
+        """
+        found = list(map(self._condensed.get, keys))
+        for at in [at for at, rows in enumerate(found) if rows is None]:
+            whitened = make(at) if self._weights is None else make(at) * np.sqrt(self._weights)
             inner = whitened @ self._q
-            self._condensed[key] = np.column_stack([inner, np.linalg.norm(whitened - inner @ self._q.T, axis=1)])
-        return self._condensed[key]
+            outside = np.linalg.norm(whitened - inner @ self._q.T, axis=1)
+            found[at] = self._condensed[keys[at]] = np.column_stack([inner, outside])
+        return np.concatenate(cast("list[Floats]", found))
 
     def fit(self, columns: list[int], has_intercept: bool) -> LinearFit:
         """What `fit_linear` gives for these columns in this order."""

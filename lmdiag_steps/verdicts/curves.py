@@ -1,7 +1,6 @@
 """The search for a curve: in each numeric term, and in the fitted values."""
 
 from collections.abc import Sequence
-from functools import partial
 from math import nan
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -52,11 +51,8 @@ def _batch_correlations(subject: Subject, batch: Sequence[Axis]) -> Floats:
 
 def _bank_correlations(subject: Subject, fit: BankFit, axes: Sequence[Axis]) -> Floats:
     """A term's bends are the same for all of a bank's fits, so they need no pass over the rows."""
-    shapes = [
-        fit.bank.condense((fit.columns[axis.column], fit.has_intercept), partial(_bends, subject, axis))
-        for axis in axes
-    ]
-    return partial_correlations(fit.condensed, np.concatenate(shapes))
+    keys = [(fit.columns[axis.column], fit.has_intercept) for axis in axes]
+    return partial_correlations(fit.condensed, fit.bank.condense(keys, lambda at: _bends(subject, axes[at])))
 
 
 @once

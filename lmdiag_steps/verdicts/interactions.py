@@ -1,7 +1,7 @@
 """The search for two terms whose effects depend on each other."""
 
-from collections.abc import Callable, Sequence
-from functools import cache, partial
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy.special import chdtrc
 
-from lmdiag_steps.stats.blocks import Floats, Ints
+from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.column_bank import BankFit
 from lmdiag_steps.stats.interaction import Interaction, interaction, products, term_basis, term_values, thinned
 from lmdiag_steps.stats.linear_fit import LinearFit
@@ -24,14 +24,12 @@ from lmdiag_steps.verdicts.subject import Subject, once
 _WIDEST_TERM, _MOST_COLUMNS = 11, 24
 _ROUGHNESS = 2  # the most by which a pair's share may exceed the sum of its products' shares
 
-Pair = tuple[Term, Term]
-
 
 class _Search(NamedTuple):
-    pairs: list[Pair]
+    terms: list[Term]
+    pairs: list[tuple[int, int]]
     shares: Floats
     """Roughly, what each would explain of the residual variation."""
-    widths: list[int]
 
 
 # A search depends on no threshold, so the steps that are given one fit make it once.
@@ -39,7 +37,7 @@ _SEARCHES: WeakKeyDictionary[LinearFit, _Search] = WeakKeyDictionary()
 
 
 class Strongest(NamedTuple):
-    pair: Pair
+    pair: tuple[Term, Term]
     test: Interaction
     evidence: float
     among: int
@@ -50,56 +48,55 @@ class Strongest(NamedTuple):
         return ":".join(term.name for term in self.pair)
 
 
-def _main_effects(subject: Subject, fit: LinearFit) -> dict[Term, Ints]:
-    """One term for each variable, with its positions. Of too many, those with the clearest effects."""
+def _main_effects(subject: Subject, fit: LinearFit) -> list[Term]:
+    """One term for each variable. Of too many, those with the clearest effects."""
     firsts: dict[tuple[str, ...], Term] = {}
     for term in subject.terms:
         if term.kind != "interaction" and len(term.columns) <= _WIDEST_TERM:
             firsts.setdefault(term.sources, term)
-    effects = {term: at for term in firsts.values() if len(at := fit.positions(term.columns))}
-    if sum(map(len, effects.values())) <= _MOST_COLUMNS:
-        return effects
+    terms = list(firsts.values())
+    if fit.k < len(subject.names):
+        kept = set(fit.kept.tolist())
+        narrowed = (replace(term, columns=tuple(c for c in term.columns if c in kept)) for term in terms)
+        terms = [term for term in narrowed if term.columns]
+    if sum(len(term.columns) for term in terms) <= _MOST_COLUMNS:
+        return terms
     sizes = np.abs(fit.coefficients) / fit.unscaled_errors
-    ranked = sorted(effects, key=lambda term: -sizes[effects[term]].max())
-    chosen = ranked[: np.searchsorted(np.cumsum([len(effects[term]) for term in ranked]), _MOST_COLUMNS, "right")]
-    return {term: at for term, at in effects.items() if term in chosen}
+    ranked = sorted(terms, key=lambda term: -sizes[fit.positions(term.columns)].max())
+    chosen = ranked[: np.searchsorted(np.cumsum([len(term.columns) for term in ranked]), _MOST_COLUMNS, "right")]
+    return [term for term in terms if term in chosen]
 
 
 def _search(subject: Subject, fit: LinearFit) -> _Search:
-    effects = _main_effects(subject, fit)
-    terms, places = list(effects), list(effects.values())
-    sources, sizes, room = [set(term.sources) for term in terms], list(map(len, places)), fit.df_residual / 2 - 1
-    joint = [set(term.sources) for term in subject.terms if len(term.sources) > 1]
-    pairs = [
-        (i, j)
-        for i, j in combinations(range(len(terms)), 2)
-        if sizes[i] * sizes[j] <= room and not (joint and any(s & sources[i] and s & sources[j] for s in joint))
-    ]
-    if not pairs:
-        return _Search([], np.empty(0), [])
-    widths = [sizes[i] * sizes[j] for i, j in pairs]
-    shares = np.fmax(_correlations(fit, places, pairs) ** 2, 0)
+    terms, room = _main_effects(subject, fit), fit.df_residual / 2 - 1
+    sizes = [len(term.columns) for term in terms]
+    pairs = [(i, j) for i, j in combinations(range(len(terms)), 2) if sizes[i] * sizes[j] <= room]
+    for joint in {frozenset(term.sources) for term in subject.terms if len(term.sources) > 1}:
+        pairs = [(i, j) for i, j in pairs if joint.isdisjoint(terms[i].sources) or joint.isdisjoint(terms[j].sources)]
+    shares = np.fmax(_correlations(fit, terms, pairs) ** 2, 0) if pairs else np.empty(0)
     if len(shares) > len(pairs):
-        shares = np.add.reduceat(shares, np.cumsum([0, *widths[:-1]]))
-    return _Search([(terms[i], terms[j]) for i, j in pairs], shares, widths)
+        shares = np.add.reduceat(shares, np.cumsum([0, *(sizes[i] * sizes[j] for i, j in pairs[:-1])]))
+    return _Search(terms, pairs, shares)
 
 
-def _correlations(fit: LinearFit, places: Sequence[Ints], pairs: Sequence[tuple[int, int]]) -> Floats:
+def _correlations(fit: LinearFit, terms: Sequence[Term], pairs: Sequence[tuple[int, int]]) -> Floats:
     """Of each product with the response, given the design."""
     if not isinstance(fit, BankFit) and len(rows := sampled_rows(fit.n)) < fit.n:
         fit = thinned(fit, rows)
-    values: Callable[[int], Floats] = cache(lambda i: term_values(fit, term_basis(fit, places[i])))
+    values: dict[int, Floats] = {}
 
-    def made(i: int, j: int) -> Floats:
-        return products(values(i), values(j))
+    def made(*pair: int) -> Floats:
+        for i in set(pair) - values.keys():
+            values[i] = term_values(fit, term_basis(fit, fit.positions(terms[i].columns)))
+        return products(*(values[i] for i in pair))
 
     if not isinstance(fit, BankFit):
-        return partial_correlations(fit, np.concatenate([made(i, j) for i, j in pairs]))
+        return partial_correlations(fit, np.concatenate([made(*pair) for pair in pairs]))
     # A pair's products are the same for all of a bank's fits, so they need no pass over the rows.
-    columns = np.array(fit.columns)[fit.kept]
-    keys = [columns[at].tobytes() for at in places]
-    condensed = [fit.bank.condense((keys[i], keys[j], fit.has_intercept), partial(made, i, j)) for i, j in pairs]
-    return partial_correlations(fit.condensed, np.concatenate(condensed))
+    keys = [(fit.has_intercept, *[fit.columns[column] for column in term.columns]) for term in terms]
+    return partial_correlations(
+        fit.condensed, fit.bank.condense([(keys[i], keys[j]) for i, j in pairs], lambda at: made(*pairs[at]))
+    )
 
 
 def _searched(subject: Subject) -> _Search:
@@ -111,10 +108,12 @@ def _searched(subject: Subject) -> _Search:
 @once
 def strongest_interaction(subject: Subject) -> Strongest | None:
     """None if no pair of terms has an interaction left to add."""
-    fit, (pairs, shares, widths) = judged_fit(subject), _searched(subject)
+    fit, (terms, pairs, shares) = judged_fit(subject), _searched(subject)
     if not pairs:
         return None
-    pair = pairs[np.lexsort((-shares, chdtrc(widths, shares * fit.df_residual)))[0]]
+    widths = [len(terms[i].columns) * len(terms[j].columns) for i, j in pairs]
+    first, second = pairs[np.lexsort((-shares, chdtrc(widths, shares * fit.df_residual)))[0]]
+    pair = terms[first], terms[second]
     test = interaction(fit, *(fit.positions(term.columns) for term in pair))
     if test is None:
         return None
