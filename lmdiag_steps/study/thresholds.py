@@ -38,6 +38,10 @@ class Thresholds(Block):
     """A residual is no outlier if t errors with these degrees of freedom could have given it."""
     outlier_fail: float = Field(default=0.5, ge=0, le=1)
     """The share of the residual variation that an outlier must hold for a failure."""
+    code_gap: float = Field(default=1, gt=0)
+    """The distance of a repeated value such as 99 from a column's others, in widths of their range, that warns."""
+    code_gap_fail: float = Field(default=3, gt=0)
+    """The same, for a failure."""
     shift: float = Field(default=1, gt=0)
     """The move of a slope, in standard errors, by one discordant row that raises a warning."""
     shift_fail: float = Field(default=3, gt=0)

@@ -16,10 +16,10 @@ class Diagnostic:
     """What good looks like."""
     fault: str = ""
     """What a finding amounts to: `a curved relation`. Empty for a step that raises no alarm."""
-    other_faults: Mapping[str, str] = field(default_factory=dict)
-    """The same by check, for those that find something else."""
     next_step: str = ""
     """What to do if no change to the model helps. `{case}` stands for the row that the finding points at."""
+    other_faults: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    """The fault and the next step of each check that finds something else."""
     checks: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     """By name: its title, and what a methods paragraph calls it."""
     tables: Mapping[str, tuple[str, str]] = field(default_factory=dict)
@@ -35,7 +35,10 @@ class Diagnostic:
     and `curve`."""
 
     def fault_of(self, check: str) -> str:
-        return self.other_faults.get(check, self.fault)
+        return self.other_faults[check][0] if check in self.other_faults else self.fault
+
+    def next_step_for(self, check: str) -> str:
+        return self.other_faults[check][1] if check in self.other_faults else self.next_step
 
 
 Diagnostics = Mapping[str, Diagnostic]

@@ -5,6 +5,7 @@ import numpy as np
 from lmdiag_steps.stats.blocks import Floats, Ints
 from lmdiag_steps.stats.outcome import Outcome
 from lmdiag_steps.stats.outliers import two_sided_p
+from lmdiag_steps.verdicts import codes
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.grading import case_label, grade, not_computable, nothing_found, reported, why_unreadable
 from lmdiag_steps.verdicts.gross import (
@@ -26,10 +27,10 @@ _NAME = "bonferroni_outlier"
 def checks(subject: Subject) -> list[Check]:
     fit = subject.fit
     if reason := why_unreadable(fit):
-        return [not_computable(_NAME, reason)]
+        return [not_computable(_NAME, reason), codes.judge(subject)]
     largest, df = largest_studentized(fit), fit.df_residual - 1
     p_value = min(float(two_sided_p(np.array([largest]), df)[0] * np.count_nonzero(fit.hat < 1)), 1.0)
-    return [reported(judge(subject), _NAME, Outcome(float(largest), df, p_value), "")]
+    return [reported(judge(subject), _NAME, Outcome(float(largest), df, p_value), ""), codes.judge(subject)]
 
 
 def discordance(subject: Subject, rows: Ints) -> Floats:

@@ -26,6 +26,7 @@ Row = TypeVar("Row", bound=Judged)
 # Causes come before what they can fake. The checks of one line describe one fault, the most specific first. A
 # check that is not listed is a fault of its own, and comes last.
 _FAULTS = (
+    ("missing_code",),
     ("interaction", "curvature", "reset", "lack_of_fit"),
     ("box_cox",),
     ("durbin_watson", "breusch_godfrey"),
@@ -37,8 +38,8 @@ _FAULTS = (
     ("vif",),
 )
 _PLACES = {name: (fault, place) for fault, names in enumerate(_FAULTS) for place, name in enumerate(names)}
-_ABOUT_ONE_ROW = ("bonferroni_outlier", "single_case")
-_ABOUT_THE_DESIGN = ("vif", "condition_index", "high_leverage")
+_ABOUT_ONE_ROW = ("missing_code", "bonferroni_outlier", "single_case")
+_ABOUT_THE_DESIGN = ("vif", "condition_index", "high_leverage", "missing_code")
 
 
 def worst_status(checks: Iterable[Judged]) -> Status:

@@ -56,7 +56,8 @@ def _made(subject: Subject, axis: Axis) -> Predictor:
 
 
 @once
-def _forms(subject: Subject) -> dict[Hashable, Any]:
+def forms(subject: Subject) -> dict[Hashable, Any]:
+    """Where to keep what is worked out from the columns alone."""
     return {} if subject.shared_forms is None else subject.shared_forms
 
 
@@ -64,7 +65,7 @@ def _forms(subject: Subject) -> dict[Hashable, Any]:
 def _kept(subject: Subject) -> dict[int, Predictor]:
     if subject.shared_forms is None and len(axes(subject)) * subject.fit.n > _BATCH_VALUES:
         return {}
-    kept, shared, names = {FITTED.column: _made(subject, FITTED)}, _forms(subject), subject.names
+    kept, shared, names = {FITTED.column: _made(subject, FITTED)}, forms(subject), subject.names
     for axis in axes(subject):
         if axis.term:
             if (key := (axis.term.name, names[axis.column], subject.fit.has_intercept)) not in shared:
@@ -83,18 +84,18 @@ def could_repeat(subject: Subject) -> bool:
     pair = numeric_axes(subject)[1:3]
     if subject.shared_forms is None or len(pair) < 2:
         return True
-    if (key := frozenset(term.name for term, _ in pair if term)) not in _forms(subject):
-        _forms(subject)[key] = equal_rows((subject.column(column) for _, column in pair), subject.fit.n) is not None
-    return _forms(subject)[key]
+    if (key := frozenset(term.name for term, _ in pair if term)) not in forms(subject):
+        forms(subject)[key] = equal_rows((subject.column(column) for _, column in pair), subject.fit.n) is not None
+    return forms(subject)[key]
 
 
 def levels(subject: Subject, term: Term) -> Ints | None:
     """Each row's level of a factor, in as few bytes as it takes; None if no level repeats."""
     key: Hashable = term.name, *subject.names[term.columns[0] : term.columns[-1] + 1]
-    if key not in _forms(subject):
+    if key not in forms(subject):
         groups = equal_rows(map(subject.column, term.columns), subject.fit.n)
-        _forms(subject)[key] = None if groups is None else groups.astype(np.min_scalar_type(len(term.columns)))
-    return _forms(subject)[key]
+        forms(subject)[key] = None if groups is None else groups.astype(np.min_scalar_type(len(term.columns)))
+    return forms(subject)[key]
 
 
 @once

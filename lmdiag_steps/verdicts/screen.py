@@ -8,7 +8,16 @@ import numpy as np
 
 from lmdiag_steps.stats.collinearity import inflation
 from lmdiag_steps.stats.heteroscedasticity import breusch_pagan
-from lmdiag_steps.verdicts import heteroscedasticity, independence, influence, linearity, normality, outliers, vif
+from lmdiag_steps.verdicts import (
+    codes,
+    heteroscedasticity,
+    independence,
+    influence,
+    linearity,
+    normality,
+    outliers,
+    vif,
+)
 from lmdiag_steps.verdicts.check import Check, Status
 from lmdiag_steps.verdicts.grading import why_unreadable
 from lmdiag_steps.verdicts.gross import extremes, unjudged
@@ -37,6 +46,7 @@ def screen(subject: Subject, judges: Mapping[str, Judge]) -> Screening:
         vif.verdict(subject, subject.terms[j], *(values[j].item() for values in inflated))
         for j in (squares >= subject.spec.thresholds.vif).nonzero()[0].tolist()
     ]
+    checks.append(codes.judge(subject))
     if single_case := influence.judge(subject):
         checks.append(single_case)
     reason, spread, curve = why_unreadable(fit), None, None

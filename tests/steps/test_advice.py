@@ -34,6 +34,7 @@ OTHERS = {
     "collinear": {"formula": "sound ~ x + twin + z"},
     "typo": {"formula": "typo ~ x + z"},
     "typo_in_funnel": {"formula": "typo_in_funnel ~ x + z"},
+    "coded": {"formula": "sound ~ x + coded"},
     "heavy": {"formula": "heavy ~ x + z"},
     "ozone": {"dataset": "air", "formula": "Ozone ~ Solar.R + Wind + Temp"},
 }
@@ -54,6 +55,7 @@ def simulated(n=N):
     columns |= {"product": sound + 0.4 * (x - 5) * z, "growth": np.exp(0.3 * sound), "lognormal": np.exp(e)}
     columns |= {"funnel": z + x * e, "both": z + x * e / 4 + 0.3 * (x - 5) ** 2, "serial": x + serial[t]}
     columns |= {"noisy_group": x + e * np.where(g == 'b "q"', 4, 1), "clustered": sound + other[site]}
+    columns |= {"coded": np.where(np.arange(n) % 50, z, 9)}
     columns |= {"body": np.exp(2 * z), "brain": np.exp(1.8 * z + e / 2)}
     columns |= {"typo_in_funnel": z + x * e + 150 * (np.arange(n) == 7)}
     return pd.DataFrame(columns | {"typo": sound + 12 * (np.arange(n) == 7), "heavy": x + np.sign(e) * e**2})
@@ -142,6 +144,10 @@ def test_a_gross_error_is_looked_into_first_and_never_weighted_away(study):
     assert "Check the record of P{7}" in remedies["advice"][0]
     assert remedies["advice"].str.startswith("Check the record").sum() == 1
     assert remedies["yaml"].dropna().tolist() == ["inference: hc3"]
+
+
+def test_a_code_for_missing_values_is_looked_into_first(study):
+    assert "under the dataset's na" in study[1]["coded"].iloc[0]["advice"]
 
 
 def test_two_plain_curves_get_no_spline(study):

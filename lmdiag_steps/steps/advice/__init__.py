@@ -16,7 +16,7 @@ from lmdiag_steps.steps.advice.trials import (
     Remedy,
     Situation,
     Trial,
-    has_gross_row,
+    gross_steps,
     worst_first,
 )
 from lmdiag_steps.steps.context import Context
@@ -46,8 +46,7 @@ class Row(NamedTuple):
 def run(context: Context, out: Output) -> None:
     findings = _findings(context)
     rows = list(_advise(Bench(context, findings))) if findings else []
-    # A gross error is looked into before the model is changed around it.
-    gross = [step for step in ABOUT_ONE_ROW if step in findings and findings[step][0].status == "fail"]
+    gross = gross_steps(findings)
     rows.sort(key=lambda row: (not row.recommended, row.step not in gross))
     leads = [next((c for c in findings[row.step] if c.term == row.term), findings[row.step][0]) for row in rows]
     out.table(
@@ -121,7 +120,7 @@ def _plan(bench: Bench, first_moves: Sequence[Trial]) -> Trial:
 
 def _mends_the_scale(trial: Trial, start: Trial) -> bool:
     """A gross error that stays gross shows that the scale was not the cause."""
-    return trial.badness < start.badness and not has_gross_row(trial.findings)
+    return trial.badness < start.badness and not gross_steps(trial.findings)
 
 
 def _completed(bench: Bench, plan: Trial) -> Trial:

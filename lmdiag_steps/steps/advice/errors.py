@@ -13,7 +13,7 @@ from lmdiag_steps.stats.sandwich import FEW_CLUSTERS
 from lmdiag_steps.stats.selection import forward_selection
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.steps.advice.formulas import centred, rounded
-from lmdiag_steps.steps.advice.trials import Remedy, Situation, has_gross_row
+from lmdiag_steps.steps.advice.trials import Remedy, Situation, gross_steps
 
 _MOST_LEVELS = 8
 _TERMS_LOOKED_AT = 3
@@ -62,7 +62,7 @@ class _Shape(NamedTuple):
 
 def weights(situation: Situation) -> Iterator[Remedy]:
     # Weights fitted to a gross error would hide it, and mend nothing.
-    if "heteroscedasticity" not in situation.findings or has_gross_row(situation.findings):
+    if "heteroscedasticity" not in situation.findings or gross_steps(situation.findings):
         return
     subject = situation.subject
     target = log_squared_residuals(subject.fit)

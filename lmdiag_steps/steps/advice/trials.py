@@ -48,8 +48,10 @@ def worst_first(checks: Sequence[Check]) -> list[Check]:
     return sorted(faults, key=lambda check: -SEVERITY[check.status])
 
 
-def has_gross_row(findings: Findings) -> bool:
-    return any(_severity(findings.get(step)) == SEVERITY["fail"] for step in ABOUT_ONE_ROW)
+def gross_steps(findings: Findings) -> list[str]:
+    """Those that found a likely error in the data, which is to be looked into before the model is changed around it."""
+    leads = {step: findings[step][0] for step in ABOUT_ONE_ROW if step in findings}
+    return [step for step, lead in leads.items() if lead.status == "fail" or lead.check == "missing_code"]
 
 
 def _severity(checks: Sequence[Check] | None) -> int:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from lmdiag_steps.report.cells import listed
-from lmdiag_steps.steps.advice.trials import ABOUT_ONE_ROW, Remedy, Trial, has_gross_row
+from lmdiag_steps.steps.advice.trials import ABOUT_ONE_ROW, Remedy, Trial, gross_steps
 from lmdiag_steps.steps.catalog import DIAGNOSTICS
 from lmdiag_steps.verdicts.check import Check
 
@@ -39,7 +39,7 @@ def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
     )
     sentences = [f"Tried on a sample of {sample_size:,} rows: it {helps}." if sample_size else f"Tried: it {helps}."]
     is_rescaled = any(remedy.is_power for remedy in after.remedies)
-    if is_rescaled and has_gross_row(before.findings) and after.findings.keys().isdisjoint(ABOUT_ONE_ROW):
+    if is_rescaled and gross_steps(before.findings) and after.findings.keys().isdisjoint(ABOUT_ONE_ROW):
         sentences.append("So the likely cause is the scale, and not a wrong row.")
     if worse:
         checks = f"{listed([DIAGNOSTICS[step].title.lower() for step in worse])} check{'s' * (len(worse) > 1)}"
@@ -62,4 +62,4 @@ def covered(step: str, start: Trial) -> str:
 
 def by_hand(step: str, finding: Check) -> str:
     case = finding.case or "the row"
-    return DIAGNOSTICS[step].next_step.format(case=f"case {case}" if case.isdigit() else case)
+    return DIAGNOSTICS[step].next_step_for(finding.check).format(case=f"case {case}" if case.isdigit() else case)

@@ -13,7 +13,12 @@ STEP = Diagnostic(
     question="Does the formula have the right shape?",
     good="In each panel the smooth follows the straight line, and no added power or interaction improves the fit.",
     fault="a curved relation",
-    other_faults={"interaction": "a missing interaction"},
+    other_faults={
+        "interaction": (
+            "a missing interaction",
+            "Add the interaction if the study can bear it, or else fit each group apart.",
+        )
+    },
     next_step=(
         "Look at the partial residual plots for the shape that the formula misses. The cause may also be a missing "
         "predictor, or a response that calls for another kind of model, as counts and yes/no outcomes do."

@@ -16,12 +16,19 @@ STEP = Diagnostic(
     question="Is any row further from the fit than chance allows?",
     good="A few rows just past the t limits, as chance has it, and none far beyond the rest.",
     fault="an outlier",
+    other_faults={
+        "missing_code": (
+            "a likely code for missing values",
+            "If the codebook says that this value means missing, list it under the dataset's na, and run again before "
+            "acting on any other finding.",
+        )
+    },
     next_step=(
         "Check the record of {case}, and of any other far outlier. Correct a wrong value in the data. Keep a right "
         "one, and report the fits with and without it. Being flagged is no reason to delete a row."
     ),
     checks={"bonferroni_outlier": ("Bonferroni test", "Bonferroni-adjusted studentized residuals")},
-    thresholds=("alpha", "harmless_df", "curve", "outlier_fail"),
+    thresholds=("alpha", "harmless_df", "curve", "outlier_fail", "code_gap", "code_gap_fail"),
 )
 
 
