@@ -28,7 +28,7 @@ def draw(sketch: Sketch, found: Strongest) -> None:
     def cloud(group: str, rows: Ints) -> Cloud:
         residuals, title = Axis(y.values[rows], y.label, include=y.extent), f"{by.name} {group}"
         if x.codes is not None:
-            axis = Axis.categories(list((x.axis.fixed_ticks or {}).values()), x.axis.label, x.codes[rows])
+            axis = x.among_levels(x.codes[rows])
             return Cloud(axis, residuals, boxes=box_statistics(residuals.values, x.codes[rows], x.levels), title=title)
         axis = Axis(x.axis.values[rows], x.axis.label, include=x.axis.extent, pin=True, dates=x.axis.dates)
         return Cloud(axis, residuals, curve=straight_line(axis.values, residuals.values, axis.extent), title=title)

@@ -32,12 +32,16 @@ class Predictor:
     def levels(self) -> int:
         return len(self.axis.fixed_ticks or ())
 
+    def among_levels(self, positions: Floats | Ints) -> Axis:
+        """A factor's axis, with other cases on it."""
+        return Axis.categories(list((self.axis.fixed_ticks or {}).values()), self.axis.label, positions)
+
     def jittered(self) -> Axis:
         """A factor's cases spread out around their level, so that they do not hide each other."""
         if self.codes is None:
             return self.axis
         spread = _JITTER * (np.random.default_rng(zlib.crc32(self.name.encode())).random(len(self.codes)) - 0.5)
-        return Axis.categories(list((self.axis.fixed_ticks or {}).values()), self.axis.label, self.codes + spread)
+        return self.among_levels(self.codes + spread)
 
 
 class Predictors:
