@@ -77,15 +77,13 @@ def interaction(fit: LinearFit, first: Ints, second: Ints) -> Interaction | None
 def thinned(fit: LinearFit, rows: Ints) -> LinearFit:
     """Some rows of a fit, with a Q that is orthonormal only on average. It serves to rank variables, not to test."""
     rows = rows[fit.hat[rows] < 1]
-    q, weights = fit.q[rows] * sqrt(fit.n / len(rows)), None if fit.weights is None else fit.weights[rows]
     return LinearFit(
-        q,
-        fit.r,
-        fit.kept,
-        fit.coefficients,
-        fit.y[rows],
-        fit.whitened_residuals[rows],
-        weights,
-        None,
-        fit.has_intercept,
+        q=fit.q[rows] * sqrt(fit.n / len(rows)),
+        r=fit.r,
+        kept=fit.kept,
+        coefficients=fit.coefficients,
+        y=fit.y[rows],
+        whitened_residuals=fit.whitened_residuals[rows],
+        weights=None if fit.weights is None else fit.weights[rows],
+        has_intercept=fit.has_intercept,
     )
