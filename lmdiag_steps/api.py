@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from lmdiag_steps.errors import Mistake, raise_all, suggestion
 from lmdiag_steps.results.manifest import read_manifest
+from lmdiag_steps.steps.catalog import DIAGNOSTICS
 from lmdiag_steps.steps.inputs import DatasetInputs
 
 _WORTH_WORKERS = 200_000  # rows; below this, starting processes costs more than a second core saves
@@ -61,7 +62,8 @@ class Results:
 
     def cases(self, model: str | None = None, fit: str = "base") -> pd.DataFrame:
         """Every step's `cases` table side by side, one row for each row of the data."""
-        steps = ("fit", "residuals", "linearity", "outliers", "leverage", "influence")
+        folder = f"models/{self._folder(model).name}/{fit}"
+        steps = ["fit", *(step for step in DIAGNOSTICS if f"{folder}/{step}/cases.parquet" in self._artifacts)]
         tables = [
             self.table(f"{step}/cases", model, fit).rename(columns={"flagged": f"flagged:{step}"}) for step in steps
         ]
@@ -70,6 +72,10 @@ class Results:
     def save(self, path: str | os.PathLike[str]) -> "Results":
         """Copy the results, with their reports, to a new folder."""
         return Results(Path(shutil.copytree(self.path, path)))
+
+    @cached_property
+    def _artifacts(self) -> set[str]:
+        return set(read_manifest(self.path).artifacts)
 
     def _folder(self, model: str | None) -> Path:
         names = list(self.models["model"].unique())
