@@ -7,8 +7,10 @@ import ast
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from lmdiag_steps.study.model import ModelSpec
+from lmdiag_steps.study.thresholds import Thresholds
 from lmdiag_steps.verdicts.diagnostic import Diagnostic, Diagnostics
 
 DESIGN_SETTINGS = ("formula", "subset", "weights", "order_by", "cluster", "wls")
@@ -38,8 +40,19 @@ def _declared_in(module: Path) -> Diagnostic:
     for statement in ast.parse(module.read_bytes()).body:
         match statement:
             case ast.Assign([ast.Name("STEP")], ast.Call(keywords=fields)):
-                return Diagnostic(**{str(field.arg): ast.literal_eval(field.value) for field in fields})
-    raise ValueError(f"{module} needs a STEP = Diagnostic(...).")
+                about = Diagnostic(**{str(field.arg): _literal(field, module) for field in fields})
+                for names, block in ((about.settings, ModelSpec), (about.thresholds, Thresholds)):
+                    if not set(names) <= block.model_fields.keys():
+                        raise ValueError(f"{module}: {names!r} must be a tuple of fields of {block.__name__}.")
+                return about
+    raise ValueError(f"{module} needs a STEP = Diagnostic(...), or a name that starts with _ if it is no step.")
+
+
+def _literal(field: ast.keyword, module: Path) -> Any:
+    try:
+        return ast.literal_eval(field.value)
+    except ValueError:
+        raise ValueError(f"{module}:{field.lineno}: the {field.arg} of STEP must be a literal.") from None
 
 
 _DECLARED = {path.stem: _declared_in(path) for path in Path(__file__).with_name("diagnostics").glob("[a-z]*.py")}

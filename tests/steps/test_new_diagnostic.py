@@ -5,7 +5,9 @@ import shutil
 
 import numpy as np
 import pandas as pd
+import pytest
 
+from lmdiag_steps.steps import catalog
 from tests.conftest import ROOT
 
 
@@ -49,3 +51,18 @@ gate: {fail_on: fail}
     assert "Find out what changed" in report
     assert "drift with an F test of the row number" in report
     assert report.index('id="independence"') < report.index('id="drift"') < report.index('id="vif"')
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ("place=50 + 5", "mine.py:1: the place of STEP must be a literal"),
+        ("place=5, thresholds=('alfa',)", "mine.py: ('alfa',) must be a tuple of fields of Thresholds"),
+        ("place=5, settings=('focus')", "mine.py: 'focus' must be a tuple of fields of ModelSpec"),
+    ],
+)
+def test_a_faulty_declaration_is_told_with_its_file(tmp_path, fields, message):
+    module = tmp_path / "mine.py"
+    module.write_text(f"STEP = Diagnostic(title='', question='', good='', {fields})", encoding="utf-8")
+    with pytest.raises(ValueError, match=re.escape(message)):
+        catalog._declared_in(module)
