@@ -29,7 +29,7 @@ RULES = ("load", *MODEL_RULES, *GRID_RULES, "summarise")
 @dataclass(eq=False, slots=True)
 class Job:
     rule: str
-    """Also the name of its module in `steps`."""
+    """`catalog.module_of` gives its module."""
     name: str
     key: str
     folder: Path
