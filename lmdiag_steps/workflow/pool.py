@@ -103,7 +103,7 @@ class Pool:
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             worker.process.kill()
             worker.process.wait()
-            failure = "its worker process was ended, perhaps for lack of memory. Run again, with fewer --cores if so"
+            failure = "its worker process was ended. Run again, with fewer --cores if memory ran out"
         finally:
             with self._changed:
                 worker.working.remove(memory.working)
