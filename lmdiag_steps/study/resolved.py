@@ -122,8 +122,10 @@ def _data_file(source: Source, name: str, spec: DatasetSpec) -> Path:
 
 
 def _path(text: str) -> Path:
-    # A study written on Windows must run in CI on Linux. Path's own expanduser raises for a name such as ~old.csv.
-    return Path(os.path.expanduser(text.replace("\\", "/")))  # noqa: PTH111
+    first, *rest = text.replace("\\", "/").partition("/")  # a study written on Windows must run in CI on Linux
+    # For a name such as ~old.csv, Path's own expanduser raises, and Windows makes up a user.
+    home = os.path.expanduser(first)  # noqa: PTH111
+    return Path("".join([home if first == "~" or Path(home).is_dir() else first, *rest]))
 
 
 def _canonical(spec: DatasetSpec) -> DatasetSpec:

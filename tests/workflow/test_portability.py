@@ -1,6 +1,8 @@
 """What Windows and users' folders ask of a run, tested on any system."""
 
 import gc
+import ntpath
+import os
 import re
 import stat
 
@@ -10,6 +12,7 @@ import pytest
 
 import lmdiag_steps
 from lmdiag_steps.workflow import pool
+from lmdiag_steps.workflow.studies import open_study
 
 STUDY = "figures: none\ndatasets: {d: {path: DATA/savings.csv}}\nmodels: {m: {formula: sr ~ pop15, wls: false}}\n"
 CODE_PAGE = {"PYTHONIOENCODING": "cp1252"}
@@ -65,3 +68,12 @@ def test_diagnose_leaves_no_file_open():
         assert not [file.path for file in psutil.Process().open_files() if scratch.name in file.path]
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize(("path", "found"), [("~old.csv", "~old.csv"), ("~/d.csv", "me/d.csv")])
+def test_a_tilde_names_only_a_home_that_exists(project, monkeypatch, path, found):
+    monkeypatch.setattr(os.path, "expanduser", ntpath.expanduser)
+    monkeypatch.setenv("USERPROFILE", str(project.folder / "me"))
+    monkeypatch.setenv("USERNAME", "me")
+    study = open_study([project.write(STUDY.replace("DATA/savings.csv", path)).study])
+    assert study.data_files["d"] == project.folder / found
