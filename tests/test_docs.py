@@ -1,5 +1,6 @@
 """Every example in the README and the docs runs, every link leads somewhere, and every result file is described."""
 
+import os
 import re
 import shlex
 import shutil
@@ -14,6 +15,7 @@ from click.testing import CliRunner
 
 from lmdiag_steps.cli import main
 from lmdiag_steps.report.terminal import print_outcome
+from lmdiag_steps.steps import memo
 from lmdiag_steps.study.model import ModelSpec
 from lmdiag_steps.workflow.direct import pending
 from lmdiag_steps.workflow.execute import execute
@@ -59,6 +61,7 @@ class Reader:
         plan = Plan(open_study([Path(path)]))
         for job in pending(plan):
             execute(plan.task(job))
+        memo.forget()  # it holds files open, which Windows then cannot replace
         assert not list(map(str, plan.mistakes()))
         self.capsys.readouterr()
         return print_outcome(plan.study, plan.facts(plan.summary))
@@ -107,7 +110,7 @@ class Reader:
         """After a command, this is what it prints, with `...` for lines left out."""
         if self.printed:
             for part in text.split("...\n"):
-                assert " ".join(part.split()) in " ".join(self.printed.split())
+                assert " ".join(part.split()) in " ".join(self.printed.replace(os.sep, "/").split())
 
     def python(self, text):
         if not text.startswith("# lmdiag_steps/"):  # tests/steps/test_new_diagnostic.py runs those
