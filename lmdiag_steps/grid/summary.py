@@ -111,15 +111,9 @@ def curves(table: pa.Table, is_first: Mask) -> Iterator[Curve]:
     numbers = {name: to_floats(table[name]) for name in ("estimate", "std_error", "p_value", "conf_low", "conf_high")}
     number, changes = (to_numpy(table[name], np.intp) for name in ("specification", "changes"))
     status, drops_rows = np.array(table["status"].to_pylist()), np.array(table["exclude"].to_pylist()) != "none"
-    groups: dict[tuple[str, str], list[int]] = {}
-    labels = zip(*(table[name].to_pylist() for name in ("term", "scale", "basis")), strict=True)
-    # An estimate from as many rows as coefficients has no standard error, and would only stretch the range.
-    unusable = np.isnan(numbers["estimate"]) | ((status == "not_computable") & np.isnan(numbers["std_error"]))
-    for row, ((term, scale, basis), missing) in enumerate(zip(labels, unusable, strict=True)):
-        if basis is None and not missing:
-            groups.setdefault((term, scale), []).append(row)
-    for (term, scale), listed in sorted(groups.items(), key=lambda group: changes[group[1]].min()):
-        rows = np.array(listed)
+    usable = ~np.isnan(numbers["estimate"]) & np.array([basis is None for basis in table["basis"].to_pylist()])
+    groups = alike(table, usable & ~lacks_error(table))
+    for (term, scale), rows in sorted(groups.items(), key=lambda group: changes[group[1]].min()):
         yield Curve(
             term,
             scale,
@@ -130,6 +124,20 @@ def curves(table: pa.Table, is_first: Mask) -> Iterator[Curve]:
             drops_rows=drops_rows[rows],
             is_first=is_first[rows],
         )
+
+
+def alike(table: pa.Table, among: Mask) -> dict[tuple[str, str], Ints]:
+    """Some rows, by their term and scale."""
+    groups: dict[tuple[str, str], list[int]] = {}
+    terms, scales = table["term"].to_pylist(), table["scale"].to_pylist()
+    for row in np.flatnonzero(among).tolist():
+        groups.setdefault((terms[row], scales[row]), []).append(row)
+    return {key: np.array(rows) for key, rows in groups.items()}
+
+
+def lacks_error(table: pa.Table) -> Mask:
+    """An estimate from as many rows as coefficients has no standard error, and would only stretch a range."""
+    return (np.array(table["status"].to_pylist()) == "not_computable") & np.isnan(to_floats(table["std_error"]))
 
 
 def first_of_its_kind(table: pa.Table) -> Mask:

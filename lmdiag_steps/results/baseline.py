@@ -4,20 +4,26 @@ It holds statuses, estimates and counts. Messages stay out, since they quote ids
 """
 
 import json
-import statistics
-from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
+from lmdiag_steps.data.arrow import to_floats
 from lmdiag_steps.errors import Mistake
+from lmdiag_steps.grid.summary import alike, first_of_its_kind, lacks_error
 from lmdiag_steps.results.cases import KINDS, read_cases
 from lmdiag_steps.results.files import replacing
-from lmdiag_steps.results.manifest import FORMAT, read_manifest, require_known_format
-from lmdiag_steps.results.tables import Row, read_table
+from lmdiag_steps.results.manifest import read_manifest, require_known_format
+from lmdiag_steps.results.tables import read_table
 from lmdiag_steps.results.verify import damaged_files
+from lmdiag_steps.stats.blocks import Floats
+
+FORMAT = 2
+"""Of a baseline. Format 1 had one record for a grid's term, whatever its scales."""
+UNKNOWN_SCALE = "not recorded"
 
 _KIND = "lmdiag baseline"
 # Their statistics are measures of the most extreme row, and so row-level.
@@ -64,16 +70,19 @@ class Model(_Record):
 
 
 class Spread(_Record):
-    """One term's estimates over a grid."""
+    """A grid's estimates of one term on one scale."""
 
     counts: dict[str, int]
     estimates: dict[str, Estimate] = {}
     median_std_error: Number = None
+    repeats: int = 0
+    """Rows that are in the counts, but that the medians and the mean take only once."""
 
 
 class Grid(_Record):
     status: Literal["ran", "error"]
-    terms: dict[str, Spread] = {}
+    terms: dict[str, dict[str, Spread]] = {}
+    """By term, then by scale."""
 
 
 class Baseline(_Record):
@@ -88,13 +97,19 @@ def open_baseline(path: Path) -> Baseline:
     """From a results folder, or from a file that `write_baseline` wrote."""
     if path.is_dir():
         return _of_results(path)
-    with suppress(ValueError, KeyError, TypeError, RecursionError):
+    with suppress(ValueError, KeyError, TypeError, AttributeError, RecursionError):
         content = json.loads(path.read_bytes())
-        require_known_format(content["format"], path)
-        return Baseline.model_validate(content)
+        require_known_format(content["format"], path, FORMAT)
+        return Baseline.model_validate(_from_format_1(content) if content["format"] == 1 else content)
     raise Mistake(
         f"{path} is not a baseline, or is damaged. Write one with `lmdiag baseline`, or name a results folder."
     )
+
+
+def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
+    for grid in content["sensitivity"].values():
+        grid["terms"] = {term: {UNKNOWN_SCALE: spread} for term, spread in grid.get("terms", {}).items()}
+    return content | {"format": FORMAT}
 
 
 def write_baseline(results: Path, out: Path) -> Baseline:
@@ -162,23 +177,31 @@ def _add(records: dict[str, Any], name: str, record: Any) -> None:
 
 
 def _grid(path: Path) -> Grid:
-    by_term: dict[str, list[Row]] = defaultdict(list)
-    for row in read_table(path, ["term", "estimate", "std_error", "conf_low", "conf_high"]).to_pylist():
-        by_term[row["term"] or ""].append(row)
-    return Grid(status="ran", terms={term: _spread(rows) for term, rows in by_term.items()})
+    table = read_table(path)
+    numbers = np.array([to_floats(table[name]) for name in ("estimate", "std_error", "conf_low", "conf_high")])
+    is_first, missing = first_of_its_kind(table), np.isnan(numbers[0])
+    bare = lacks_error(table) & ~missing
+    grid = Grid(status="ran")
+    for among, words in ((~bare, ""), (bare, ", without a standard error")):
+        for (term, scale), rows in alike(table, among).items():
+            spread = _spread(numbers[:, rows], is_first[rows])
+            grid.terms.setdefault(term, {})[(scale or "not fitted") + words] = spread
+    return grid
 
 
-def _spread(rows: list[Row]) -> Spread:
-    estimates, errors = ([row[key] for row in rows if row[key] is not None] for key in ("estimate", "std_error"))
+def _spread(numbers: Floats, is_first: np.ndarray) -> Spread:
+    estimates, errors, lows, highs = numbers
     counts = {
-        "specifications": len(rows),
-        "with an estimate": len(estimates),
-        "clearly positive": sum((row["conf_low"] or 0) > 0 for row in rows),
-        "clearly negative": sum((row["conf_high"] or 0) < 0 for row in rows),
+        "specifications": len(estimates),
+        "with an estimate": int((~np.isnan(estimates)).sum()),
+        "clearly positive": int((lows > 0).sum()),
+        "clearly negative": int((highs < 0).sum()),
     }
-    measures: dict[str, Any] = {"lowest": min, "median": statistics.median, "mean": statistics.fmean, "highest": max}
+    estimates, errors = (values[is_first & ~np.isnan(values)] for values in (estimates, errors))
+    measures: dict[str, Any] = {"lowest": np.min, "median": np.median, "mean": np.mean, "highest": np.max}
     return Spread(
         counts=counts,
-        estimates={name: measure(estimates) for name, measure in measures.items() if estimates},
-        median_std_error=statistics.median(errors) if errors else None,
+        estimates={name: float(measure(estimates)) for name, measure in measures.items() if len(estimates)},
+        median_std_error=float(np.median(errors)) if len(errors) else None,
+        repeats=counts["with an estimate"] - len(estimates),
     )

@@ -1,12 +1,14 @@
 """What a reviewer needs to know about the change from one run to another."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TypeVar
 
+from lmdiag_steps.report.cells import listed
 from lmdiag_steps.report.markdown import Section, as_text, document
-from lmdiag_steps.results.baseline import Coefficient, Fit, Grid, Model, open_baseline
+from lmdiag_steps.results.baseline import UNKNOWN_SCALE, Coefficient, Fit, Grid, Model, Spread, open_baseline
 from lmdiag_steps.results.cases import gained_and_lost, read_cases
 from lmdiag_steps.verdicts.check import ALARMS
 
@@ -17,7 +19,7 @@ _HEADERS = {
     "Statuses": ("Model", "Check", "Old", "New"),
     "Coefficients": ("Model", "Term", "Old", "New", "Moved (SE)"),
     "Cases": ("Model", "Rows", "Old", "New", "Which"),
-    "Sensitivity": ("Grid", "Term", "Measure", "Old", "New", "Moved (SE)"),
+    "Sensitivity": ("Grid", "Term", "Scale", "Measure", "Old", "New", "Moved (SE)"),
     "Other numbers": ("Model", "Number", "Old", "New"),
 }
 _MOST_OTHERS = 15  # in a terminal: they mostly follow from the changes above them
@@ -30,7 +32,9 @@ class Comparison:
         self._folders = folders
         self._rows: dict[str, list[tuple[float, tuple[str, ...]]]] = {title: [] for title in _HEADERS}
         self.notes: list[str] = []
-        """Likely causes, which are no difference by themselves."""
+        """Likely causes and limits of the comparison, which are no difference by themselves."""
+        self.partly_compared: dict[str, None] = {}
+        """Grids, in order."""
 
     @property
     def differs(self) -> bool:
@@ -135,18 +139,28 @@ class Comparison:
 
     def _grid(self, name: str, old: Grid, new: Grid) -> None:
         for term, before, after in paired(old.terms, new.terms):
-            if before is None or after is None:
-                self._add("Sensitivity", name, term, "added" if before is None else "removed", "", "", "")
-                continue
-            for measure, count, now in paired(before.counts, after.counts):
-                if count != now:
-                    self._add("Sensitivity", name, term, measure, str(count), str(now), "")
-            scale = before.median_std_error
-            for measure, first, second in paired(before.estimates, after.estimates):
-                if self._has_moved(first, second, scale):
-                    move = _signed(_move(first, second, scale))
-                    self._add("Sensitivity", name, term, f"{measure} estimate", *_both(first, second), move)
-            self._number(f"sensitivity/{name}", f"median standard error of {term}", scale, after.median_std_error)
+            if before and after and UNKNOWN_SCALE in {*before, *after}:
+                if scale := _sole_scale(before, after):
+                    before, after = ({scale: next(iter(side.values()))} for side in (before, after))
+                else:
+                    before, after = ({"any": _on_any_scale(side)} for side in (before, after))
+                    self.partly_compared[name] = None
+            for scale, was, now in paired(before or {}, after or {}):
+                self._spread(name, term, scale, was, now)
+
+    def _spread(self, grid: str, term: str, scale: str, old: Spread | None, new: Spread | None) -> None:
+        about = "Sensitivity", grid, term, scale
+        if old is None or new is None:
+            self._add(*about, "added" if old is None else "removed", "", "", "")
+            return
+        for measure, count, now in paired(old.counts, new.counts):
+            if count != now:
+                self._add(*about, measure, str(count), str(now), "")
+        error = old.median_std_error
+        for measure, first, second in paired(old.estimates, new.estimates):
+            if self._has_moved(first, second, error):
+                self._add(*about, f"{measure} estimate", *_both(first, second), _signed(_move(first, second, error)))
+        self._number(f"sensitivity/{grid}", f"median standard error of {term} on {scale}", error, new.median_std_error)
 
     def _has_moved(self, old: float | None, new: float | None, scale: float | None) -> bool:
         if old is None or new is None:
@@ -176,11 +190,32 @@ def compare(old_path: Path, new_path: Path, tolerance: float) -> Comparison:
         comparison.pair(name, before, after, name)
     for name, old_grid, new_grid in paired(old.sensitivity, new.sensitivity):
         comparison.pair(f"sensitivity/{name}", old_grid, new_grid, name)
+    if grids := list(comparison.partly_compared):
+        comparison.notes.append(
+            f"The baseline records no scales, so only counts and extremes are compared for {listed(grids)}. "
+            "Write it again with `lmdiag baseline`."
+        )
     return comparison
 
 
 def paired(old: Mapping[str, Value], new: Mapping[str, Value]) -> Iterator[tuple[str, Value | None, Value | None]]:
     return ((key, old.get(key), new.get(key)) for key in {**old, **new})
+
+
+def _sole_scale(old: Mapping[str, Spread], new: Mapping[str, Spread]) -> str | None:
+    """The scale that one side does not record, where the other shows that both sum up the same specifications."""
+    spreads, known = [*old.values(), *new.values()], {*old, *new} - {UNKNOWN_SCALE}
+    is_plain = len({spread.counts.get("specifications") for spread in spreads}) == 1
+    return known.pop() if len(known) == 1 and is_plain and not any(spread.repeats for spread in spreads) else None
+
+
+def _on_any_scale(spreads: Mapping[str, Spread]) -> Spread:
+    """What has a meaning across scales: the counts, and the two extremes, which are each one real estimate."""
+    counts: Counter[str] = Counter()
+    for spread in spreads.values():
+        counts.update(spread.counts)
+    values = [value for spread in spreads.values() for value in spread.estimates.values() if value is not None]
+    return Spread(counts=counts, estimates={"lowest": min(values), "highest": max(values)} if values else {})
 
 
 def _is_exact(fit: Fit) -> bool:

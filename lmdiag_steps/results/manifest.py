@@ -47,6 +47,6 @@ def read_manifest(folder: Path) -> Manifest:
     raise Mistake(f"{path} is damaged. Run the study again.")
 
 
-def require_known_format(found: int, path: Path) -> None:
-    if found > FORMAT:
-        raise Mistake(f"{path} has format {found}, and this lmdiag-steps reads up to {FORMAT}. Upgrade lmdiag-steps.")
+def require_known_format(found: int, path: Path, newest: int = FORMAT) -> None:
+    if found > newest:
+        raise Mistake(f"{path} has format {found}, and this lmdiag-steps reads up to {newest}. Upgrade lmdiag-steps.")

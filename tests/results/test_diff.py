@@ -30,7 +30,7 @@ def test_a_dropped_row_shows_in_standard_errors_and_by_name(original, copy, base
     assert ["full", "ddpi", "0.4097", "0.6103", "+1.02"] in rows(printed)
     assert ["full", "used", "50", "49", "no longer: Libya"] in rows(printed)
     assert re.search(r"full +flagged for leverage .*newly: .*Jamaica.*no longer: .*Libya", printed)
-    assert re.search(r"grid +pop15 +median estimate", printed)
+    assert re.search(r"grid +pop15 +sr +median estimate", printed)
     assert "The data file of savings has changed." in printed
     markdown = lmdiag("diff", baseline, copy.results, "--markdown", code=1)
     assert "| full | ddpi | 0.4097 | 0.6103 | +1.02 |" in markdown
@@ -115,7 +115,7 @@ def test_what_cannot_be_compared_exits_2(copy, baseline, lmdiag):
     lmdiag("diff", baseline, copy.folder / "absent", code=2)
     lmdiag("diff", baseline, copy.results, "--tolerance", "nan", code=2)
     assert "not a baseline" in lmdiag("diff", copy.study, copy.results, code=2)
-    copy.replace("baseline.json", '"format": 1', '"format": 2')
+    copy.replace("baseline.json", '"format": 2', '"format": 3')
     assert "Upgrade" in lmdiag("diff", baseline, copy.results, code=2)
 
 
