@@ -88,9 +88,9 @@ def _points(panel: Panel, cloud: Cloud, limits: Sequence[float]) -> None:
 def draw_curves(panel: Panel, curves: Sequence[tuple[Curve, Colour]]) -> None:
     for curve, colour in curves:
         if curve.margin is not None:
-            panel.band(curve.x, curve.fit - curve.margin, curve.fit + curve.margin, colour)
+            panel.band(curve.x, curve.drawn - curve.margin, curve.drawn + curve.margin, colour)
     for curve, colour in curves:
-        panel.line(curve.x, curve.fit, colour)
+        panel.line(curve.x, curve.drawn, colour)
 
 
 def index_plot(cloud: Cloud, title: str = "", *, level: float = 0, limits: Sequence[float] = ()) -> Panel:

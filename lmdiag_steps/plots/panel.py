@@ -124,8 +124,11 @@ class Panel:
         colour: Colour = style.SMOOTH,
         opacity: float = style.BAND_OPACITY,
     ) -> None:
+        """NaN breaks the band."""
         x, low, high = _vectors(x, low, high)
-        self.polygon(np.concatenate([x, x[::-1]]), np.concatenate([low, high[::-1]]), colour, opacity)
+        ends = np.flatnonzero(np.diff(np.isnan(low) | np.isnan(high), prepend=True, append=True))
+        for run in map(slice, ends[::2], ends[1::2]):
+            self.polygon(np.append(x[run], x[run][::-1]), np.append(low[run], high[run][::-1]), colour, opacity)
 
     def polygon(self, x: ArrayLike, y: ArrayLike, colour: Colour, opacity: float = 1) -> None:
         xs, ys = self._pixels(x, y)

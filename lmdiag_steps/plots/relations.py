@@ -34,7 +34,7 @@ def pairs(
         panel = Panel(x, y, size=(side, side * 4 // 5), hide="x" * (down < count) + "y" * (across > 0))
         panel.points(x.values, y.values, radius=radius, opacity=opacity)
         if curve := curves.get((across, down)):
-            panel.line(curve.x, curve.fit)
+            panel.line(curve.x, curve.drawn)
         if not np.isnan(correlation := correlations.get((across, down), np.nan)):
             panel.legend(f"r = {correlation:z.2f}".replace("-", "−"), mark="none")
         panel.frame.pinned = 0  # said once, in the figure's legend
@@ -131,7 +131,7 @@ def coplot(plot: Coplot) -> bytes:
             panel = Panel(plot.x, plot.y, size=(width, 270), hide="y" * bool(i))
             panel.points(x, y)
             if curve:
-                panel.line(curve.x, curve.fit)
+                panel.line(curve.x, curve.drawn)
             yield panel
 
     title = f"{plot.y.label} against {plot.x.label}, given {plot.given.label}"

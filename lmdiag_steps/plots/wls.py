@@ -29,7 +29,7 @@ def spread_curves(pairs: Iterable[tuple[str, Axis, Sequence[Curve | None]]], lab
         drawn = [(curve, colour) for curve, colour in zip(curves, _COLOURS, strict=True) if curve]
         if not drawn:
             return Panel.note("There are too few rows, or distinct values, to smooth.", title)
-        y = Axis(np.concatenate([curve.fit for curve, _ in drawn]), label, include=[0.5, 1.15])
+        y = Axis(np.concatenate([curve.drawn for curve, _ in drawn]), label, include=[0.5, 1.15])
         panel = Panel(x, y, title)
         if not x.is_categorical:
             draw_curves(panel, drawn)

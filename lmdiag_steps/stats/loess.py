@@ -18,6 +18,8 @@ _BINS = 256
 _TAIL_BINS_A_DOUBLING = 24
 _GRID = 50
 _ANCHORS = 40
+_WIDEST_GAP = 0.5  # of the curve's range
+_LARGEST_ERROR = 2  # in standard deviations of one row
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,13 @@ class Curve:
     std_error: Floats | None = None
     margin: Floats | None = None
     """Half the height of the pointwise 95% band."""
+    unsupported: NDArray[np.bool_] | None = None
+    """The places where no data holds the curve up."""
+
+    @property
+    def drawn(self) -> Floats:
+        """The fit, with NaN where it is unsupported."""
+        return self.fit if self.unsupported is None else np.where(self.unsupported, np.nan, self.fit)
 
 
 class Loess:
@@ -55,6 +64,8 @@ class Loess:
         else:
             self._grid = np.linspace(first, last, _GRID)
         self._operator = self._weights(self._grid)[0]
+        self._variance = self._operator**2 @ self._counts  # as a multiple of one row's
+        self._unsupported = self._in_gaps(first, last) if len(self._centres) > 7 else None
 
     def curve(self, y: Floats, band: bool = False) -> Curve | None:
         """Rows that are not finite are left out. None where fewer than 7 rows, or one value of x, remain."""
@@ -66,7 +77,7 @@ class Loess:
         sums = self._totals(y)[0][self._filled]
         fit = self._operator @ sums
         if not band:
-            return Curve(self._grid, fit)
+            return Curve(self._grid, fit, unsupported=self._unsupported)
         from scipy.special import stdtrit
 
         anchors, operator, df_error, df_band = self._error_model
@@ -75,9 +86,18 @@ class Loess:
         within = total - (sums - mean * self._counts) ** 2 @ (1 / self._counts)
         rss = max(within, 0) + self._counts @ (sums / self._counts - fitted) ** 2
         if not df_error > 1e-6:
-            return Curve(self._grid, fit)
-        error = np.sqrt(rss / df_error * (self._operator**2 @ self._counts))
-        return Curve(self._grid, fit, error, stdtrit(df_band, 0.975) * error)
+            return Curve(self._grid, fit, unsupported=self._unsupported)
+        error = np.sqrt(rss / df_error * self._variance)
+        return Curve(self._grid, fit, error, stdtrit(df_band, 0.975) * error, self._unsupported)
+
+    def _in_gaps(self, first: float, last: float) -> NDArray[np.bool_]:
+        """The places in a gap between rows that is very wide, or in which the fit is somewhere mostly noise."""
+        edges = np.concatenate([[first], self._centres.clip(first, last), [last]])
+        gap = np.searchsorted(self._centres, self._grid)
+        is_void = np.diff(edges) > _WIDEST_GAP * (last - first)
+        # The whole gap goes, since what was left of a swing would still point the wrong way.
+        is_void[gap[self._variance > _LARGEST_ERROR**2]] = True
+        return is_void[gap]
 
     def _totals(self, *vectors: Floats | None) -> Floats:
         """Each vector's sum in each bin; for None, the count."""

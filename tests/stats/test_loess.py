@@ -88,3 +88,26 @@ def test_undefined_rows_are_left_out():
 @pytest.mark.parametrize("x", [np.ones(20), np.arange(3.0), np.full(20, np.nan), np.empty(0)])
 def test_no_curve_without_enough_to_go_on(x):
     assert Loess(x).curve(np.arange(len(x), dtype=float), band=True) is None
+
+
+@pytest.mark.parametrize(
+    ("x", "gaps"),
+    [
+        (np.r_[np.linspace(0, 1, 30), 20], [(1, 20)]),
+        (np.r_[np.linspace(0, 1, 3000), np.linspace(4, 5, 3000)], [(1, 4)]),
+        (np.r_[-10, np.linspace(0, 1, 30), 11], [(-10, 0), (1, 11)]),
+    ],
+    ids=["a far row", "two crowds", "narrower gaps in which the fit is noise"],
+)
+def test_a_curve_is_kept_whole_but_not_drawn_across_a_void(x, gaps):
+    curve = Loess(x).curve(np.random.default_rng(1).normal(size=len(x)), band=True)
+    assert np.isfinite(curve.fit).all() and np.isfinite(curve.margin).all()
+    inside = np.any([(curve.x > low) & (curve.x < high) for low, high in gaps], axis=0)
+    assert np.isnan(curve.drawn)[1:-1].tolist() == inside[1:-1].tolist()
+
+
+def test_ordinary_curves_are_drawn_whole():
+    columns = complete_columns("savings", "ddpi", "dpi", "pop15") + complete_columns("airquality", "Ozone", "Wind")
+    for x in [*columns, np.repeat([0.0, 1, 10], 5), np.random.default_rng(1).exponential(size=5000)]:
+        curve = Loess(x).curve(np.sin(x))
+        assert np.array_equal(curve.drawn, curve.fit)
