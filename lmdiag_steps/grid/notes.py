@@ -1,7 +1,7 @@
 """A grid's results in plain words."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +9,11 @@ import pyarrow as pa
 
 from lmdiag_steps.data.arrow import to_floats, to_numpy
 from lmdiag_steps.data.values import Mask
-from lmdiag_steps.grid.summary import Curve, Shares, Shift
-from lmdiag_steps.report.cells import listed, number, p_text
+from lmdiag_steps.grid.summary import Curve
+from lmdiag_steps.report.cells import listed, number
 from lmdiag_steps.verdicts.phrases import counted
 
+MOST_CURVES = 8  # in words and figures; the files have all
 _STABLE = 0.9  # the share of specifications that must reach the reference's conclusion
 _MOST_REASONS = 3
 
@@ -34,70 +35,35 @@ def choice_name(column: str) -> str:
     return names.get(axis, f"the {axis}")
 
 
-def about_curve(curve: Curve, shifts: Sequence[Shift], alpha: float) -> Iterator[Note]:
-    every, sound, at = curve.shares(alpha), curve.shares(alpha, sound_only=True), curve.reference
-    reference = f"{curve.reference_name} ({number(curve.estimate[at])}{_with_p(curve.p_value[at])})"
+def about_curve(curve: Curve, alpha: float) -> Note:
+    every = curve.shares(alpha)
+    median, lowest, highest = told_apart(every.median, every.lowest, every.highest)
     if every.specifications == 1:
-        yield Note("estimate", curve.term, f"{title(curve)}: only {reference} estimates it on this scale.")
-        return
+        return Note("estimate", curve.term, f"{title(curve)}: {median}, from {curve.reference_name} alone.")
     others = every.tested - every.significant - every.significant_opposite
-    agreeing = every.significant if curve.p_value[at] < alpha else others
+    agreeing = every.significant if curve.p_value[curve.reference] < alpha else others
     unstable = agreeing < _STABLE * every.tested
-    # A narrow range needs more figures, or its ends would read alike.
-    digits = next((d for d in range(3, 7) if number(every.lowest, d) != number(every.highest, d)), 3)
-    message = (
-        f"{title(curve)}: the estimate runs from {number(every.lowest, digits)} to {number(every.highest, digits)} "
-        f"over {counted(every.specifications, 'specification')}, "
-        f"with a median of {number(every.median, digits)}. "
-        f"The sign of {reference} holds in {_kept(every, alpha)}"
-    )
-    yield Note("estimate", curve.term, message + " The conclusion depends on the choices." * unstable, unstable)
-    if 0 < sound.specifications < every.specifications:
-        message = (
-            f"{title(curve)}: {sound.specifications:,} of the {every.specifications:,} passed their checks, "
-            f"with a median of {number(sound.median)}. Among these the sign holds in {_kept(sound, alpha)} "
-            "They are a selection made on the same data, so this share is no test."
-        )
-        yield Note("sound", curve.term, message)
-    if shifts and shifts[0].shift > 0:
-        yield Note("choices", curve.term, f"{title(curve)}: {_moved(shifts)}")
+    message = f"{title(curve)}: {lowest} to {highest} over {every.specifications:,} specifications, median {median}."
+    if unstable:
+        message += f" The conclusion depends on the choices: it is that of {curve.reference_name}"
+        message += f" in {_share(agreeing, every.tested, 'test')}."
+    elif every.tested:
+        message += f" Significant at {alpha:g} in {_share(every.tested - others, every.tested, 'test')}."
+    return Note("estimate", curve.term, message, unstable)
 
 
-def _with_p(p_value: float) -> str:
-    shown = p_text(p_value)
-    return "" if np.isnan(p_value) else f", p < {shown[1:]}" if shown.startswith("<") else f", p = {shown}"
+def told_apart(median: float, lowest: float, highest: float) -> list[str]:
+    """A narrow range needs more figures, or its ends would read alike."""
+    digits = next((d for d in range(3, 7) if number(lowest, d) != number(highest, d)), 3)
+    return [number(value, digits) for value in (median, lowest, highest)]
 
 
-def _share(count: int, total: int) -> str:
-    """Never rounded to none or to all."""
-    if count in (0, total):
-        return f"all {total:,}" if count else f"none of {total:,}"
-    percent = 100 * count / total
-    shown = "under 1" if percent < 1 else "over 99" if percent > 99 else f"{percent:.0f}"
-    return f"{count:,} of {total:,} ({shown}%)"
-
-
-def _kept(shares: Shares, alpha: float) -> str:
-    words = _share(shares.same_sign, shares.specifications)
-    if shares.tested:
-        words += f", and it is significant at {alpha:g} with that sign in {_share(shares.significant, shares.tested)}"
-        words += " whose p-values count" * (shares.tested < shares.specifications)
-    if shares.significant_opposite:
-        words += f", and with the opposite sign in {shares.significant_opposite:,}"
-    return words + "."
-
-
-def _moved(shifts: Sequence[Shift]) -> str:
-    first = shifts[0]
-    words = f"{choice_name(first.choice)} moves the estimate most, by {number(first.shift)} on average"
-    if not np.isnan(first.shift_in_errors):
-        words += f" ({number(first.shift_in_errors, 2)} standard errors)"
-    if first.choice.startswith("covariates:"):
-        words += f", and on the whole {'raises' if first.highest == 'added' else 'lowers'} it."
-    else:
-        words += f": it is lowest with {first.lowest} and highest with {first.highest}."
-    following = [f"{choice_name(shift.choice)} ({number(shift.shift)})" for shift in shifts[1:3] if shift.shift > 0]
-    return words + (f" Next: {listed(following)}." if following else "")
+def _share(count: int, total: int, noun: str) -> str:
+    if total == 1:
+        return f"the only {noun}" if count else f"no {noun}"
+    if count == total:
+        return f"both {noun}s" if total == 2 else f"all {total:,} {noun}s"
+    return f"{count:,} of {total:,} {noun}s" if count else f"none of {total:,} {noun}s"
 
 
 def about_grid(table: pa.Table, is_first: Mask, rows: str, declared_n: int, alpha: float) -> Iterator[Note]:
@@ -108,14 +74,13 @@ def about_grid(table: pa.Table, is_first: Mask, rows: str, declared_n: int, alph
     excludes = np.array(table["exclude"].to_pylist()) != "none"
     if excludes.any():
         message = (
-            f"Flagged rows are dropped in {counted(len(np.unique(numbers[excludes])), 'specification')}. Their "
-            "p-values are too small, since the same data chose the rows, so they stay out of every share of "
-            "significant results."
+            f"Flagged rows are dropped in {counted(len(np.unique(numbers[excludes])), 'specification')}. "
+            "That makes p-values too small, so these stay out of the counts of significant results."
         )
         yield Note("exclusions", None, message)
     yield from _rows(table, rows, declared_n)
     if repeats := numbers.max() - len(np.unique(numbers[is_first])):
-        yield Note("repeats", None, f"Counted once, though the table has them again: {counted(repeats, 'repeat')}.")
+        yield Note("repeats", None, f"Not counted: {counted(repeats, 'repeat')} of another specification.")
 
 
 def _statuses(table: pa.Table, numbers: np.ndarray) -> Iterator[Note]:
@@ -123,17 +88,26 @@ def _statuses(table: pa.Table, numbers: np.ndarray) -> Iterator[Note]:
     total, missing = int(numbers.max()), np.isnan(to_floats(table["estimate"]))
     _, first = np.unique(numbers[~missing], return_index=True)
     if counts := Counter(status[~missing][first].tolist()):
-        names = {"pass": "passed", "warn": "got a warning", "fail": "failed", "not_computable": "could not be judged"}
-        outcome = listed([f"{counts[key]:,} {words}" for key, words in names.items() if counts[key]])
-        message = f"Each specification was checked on its own fit. Of {len(first):,}, {outcome}."
+        names = {
+            "pass": "passed the checks",
+            "warn": "got a warning",
+            "fail": "failed a check",
+            "not_computable": "could not be judged",
+        }
+        if len(counts) == 1:
+            every = "The only specification" if len(first) == 1 else "Every specification"
+            message = f"{every}{' with an estimate' * bool(missing.any())} {names[next(iter(counts))]}."
+        else:
+            outcome = listed([f"{counts[key]:,} {words}" for key, words in names.items() if counts[key]])
+            message = f"Of {len(first):,} specifications, {outcome}."
         if not counts["pass"]:
-            message += " None is sound: the `message` column says what is wrong with each."
+            message += " The file's message column says why."
         yield Note("checks", None, message, not counts["pass"])
     if missing.any():
         reasons = dict.fromkeys((numbers[row], messages[row]) for row in np.flatnonzero(missing))
         common = Counter(reason for _, reason in reasons).most_common(_MOST_REASONS)
-        message = f"An estimate is missing in {_share(len(np.unique(numbers[missing])), total)} specifications."
-        message += "".join(f" In {count:,}: {reason}" for reason, count in common)
+        message = f"An estimate is missing in {_share(len(np.unique(numbers[missing])), total, 'specification')}."
+        message += "".join(f" {f'In {count:,}: ' * (len(common) > 1)}{reason}" for reason, count in common)
         yield Note("not_computable", None, message, bool(missing.all()))
 
 
@@ -144,9 +118,9 @@ def _bases(table: pa.Table, alpha: float) -> Iterator[Note]:
         if basis is not None:
             tests.setdefault((basis, scale), {})[specification] = p_value if exclude == "none" else None
     for (basis, scale), found in tests.items():
-        message = f"{basis} on {scale} is a curve with no single slope, so it is in the table and not in the figures."
+        message = f"{basis} on {scale} is a curve with no single slope, so it is only in the file."
         if known := [p_value < alpha for p_value in found.values() if p_value is not None]:
-            message += f" As a whole it is significant at {alpha:g} in {_share(sum(known), len(known))}."
+            message += f" As a whole it is significant at {alpha:g} in {_share(sum(known), len(known), 'test')}."
         yield Note("basis", basis, message)
 
 
@@ -157,7 +131,7 @@ def _rows(table: pa.Table, rows: str, declared_n: int) -> Iterator[Note]:
     if any(len(found) > 1 for found in sizes):
         message = (
             f"The specifications use from {np.nanmin(before):,.0f} to {np.nanmax(before):,.0f} rows, so a change in "
-            "an estimate may be a change of sample. `rows: common` rules that out."
+            "an estimate may be a change of sample. Set rows to common to rule that out."
         )
         yield Note("rows", None, message)
     declared = before[(to_numpy(table["changes"], np.intp) == 0) & ~np.isnan(before)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from math import isnan, nan
-from typing import Any
+from typing import Any, NamedTuple
 
 from lmdiag_steps.errors import Mistake
 from lmdiag_steps.language.syntax import names_in, parse_expression
@@ -25,6 +25,25 @@ class GateItem:
     message: str
     reason: str | None = None
     """Why it is accepted."""
+
+    @property
+    def name(self) -> str:
+        return self.check if self.term is None else f"{self.check}: {self.term}"
+
+
+class Finding(NamedTuple):
+    model: str
+    checks: str
+    message: str
+    reason: str
+
+
+def findings(items: Sequence[GateItem]) -> list[Finding]:
+    """For a reader, a model's checks that share a message are one finding."""
+    names: dict[tuple[str, str, str], list[str]] = {}
+    for item in items:
+        names.setdefault((item.model, item.message, item.reason or ""), []).append(item.name)
+    return [Finding(model, ", ".join(checks), message, reason) for (model, message, reason), checks in names.items()]
 
 
 @dataclass(frozen=True)

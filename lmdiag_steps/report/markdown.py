@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from lmdiag_steps.report.cells import BADNESS, STATUS_WORDS
-from lmdiag_steps.report.gate import GateItem, GateOutcome, Rows
+from lmdiag_steps.report.gate import GateOutcome, Rows, findings
 from lmdiag_steps.verdicts.phrases import counted
 
 COMMENT_BYTES = 60_000
@@ -70,7 +70,7 @@ def summary_markdown(study: str, models: Rows, grid_errors: Mapping[str, str | N
     errors = [(model["model"], model["error"]) for model in models if model["error"]]
     errors += [(f"sensitivity/{name}", error) for name, error in grid_errors.items() if error]
     if gate and gate.tripped:
-        lead.append(f"**The gate is tripped** by {counted(len(gate.tripped), 'finding')}.")
+        lead.append(f"**The gate is tripped** by {counted(len(findings(gate.tripped)), 'finding')}.")
     elif gate:
         lead.append(
             "**The run failed** on errors. Nothing else trips the gate." if errors else "**The gate is passed.**"
@@ -79,7 +79,7 @@ def summary_markdown(study: str, models: Rows, grid_errors: Mapping[str, str | N
     sound = sorted((m for m in models if not m["error"]), key=lambda m: -BADNESS[m["status"]])
     sections = [
         Section("Errors", ("Where", "Error"), errors),
-        Section("Trips the gate", ("Model", "Check", "Finding"), [(*_about(i), i.message) for i in gate.tripped]),
+        Section("Trips the gate", ("Model", "Check", "Finding"), [f[:3] for f in findings(gate.tripped)]),
         Section(
             "Models",
             ("Model", "Status", "n", "R²", "Verdict"),
@@ -88,14 +88,14 @@ def summary_markdown(study: str, models: Rows, grid_errors: Mapping[str, str | N
                 for m in sound
             ],
         ),
-        Section("Accepted", ("Model", "Check", "Reason"), [(*_about(i), i.reason or "") for i in gate.accepted]),
-        Section("Accepted, but not found", ("Model", "Check", "Note"), [(*_about(i), i.message) for i in gate.unused]),
+        Section(
+            "Accepted", ("Model", "Check", "Reason"), [(f.model, f.checks, f.reason) for f in findings(gate.accepted)]
+        ),
+        Section(
+            "Accepted, but not found", ("Model", "Check", "Note"), [(i.model, i.name, i.message) for i in gate.unused]
+        ),
     ]
     return document(f"Regression checks: {study}", lead, sections, "see report.html.")
-
-
-def _about(item: GateItem) -> tuple[str, str]:
-    return item.model, item.check if item.term is None else f"{item.check}: {item.term}"
 
 
 def _share(value: float | None) -> str:

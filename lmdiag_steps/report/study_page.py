@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from lmdiag_steps.report import cells
-from lmdiag_steps.report.gate import GateItem, GateOutcome
+from lmdiag_steps.report.gate import Finding, GateOutcome, findings
 from lmdiag_steps.report.pages import render
 from lmdiag_steps.report.sections import Cell, Row, Section, Table
 from lmdiag_steps.report.verdict import Verdict
@@ -35,6 +35,7 @@ class GridResults(NamedTuple):
     name: str
     model: str
     size: int
+    estimates: Table
     notes: Sequence[Row]
     figures: Sequence[str]
 
@@ -67,9 +68,9 @@ def count_statuses(models: Iterable[ModelLine]) -> dict[str, int]:
 
 
 def gate_sentence(gate: GateOutcome) -> str:
-    parts = [f"Tripped by {counted(len(gate.tripped), 'finding')}" if gate.tripped else "Not tripped"]
+    parts = [f"Tripped by {counted(len(findings(gate.tripped)), 'finding')}" if gate.tripped else "Not tripped"]
     if gate.accepted:
-        parts.append(f"{len(gate.accepted):,} accepted")
+        parts.append(f"{len(findings(gate.accepted)):,} accepted")
     if gate.unused:
         parts.append(f"{counted(len(gate.unused), 'acceptance')} unused")
     return f"{'; '.join(parts)}."
@@ -114,11 +115,11 @@ def _lead(counts: Mapping[str, int]) -> str:
 
 
 def _gate_section(gate: GateOutcome) -> Section:
-    def table(title: str, items: Sequence[GateItem], columns: Sequence[str], linked: bool = True) -> Table:
+    def table(title: str, items: Sequence[Finding], columns: Sequence[str], linked: bool = True) -> Table:
         rows: list[list[Cell]] = [
             [
                 cells.model_link(item.model) if linked else item.model,
-                f"{item.check} ({item.term})" if item.term else item.check,
+                item.checks,
                 *[item.message, item.reason][: len(columns)],
             ]
             for item in items[:_MOST_GATE_ROWS]
@@ -126,9 +127,10 @@ def _gate_section(gate: GateOutcome) -> Section:
         note = f"The first {len(rows)} of {len(items):,}." if len(items) > len(rows) else ""
         return Table(title, ["Model", "Check", *columns], rows, note)
 
+    unused = [Finding(item.model, item.name, item.message, item.reason or "") for item in gate.unused]
     tables = [
-        table("What trips it", gate.tripped, ["Finding"]),
-        table("Accepted", gate.accepted, ["Finding", "Reason"]),
-        table("Unused acceptances", gate.unused, ["Why", "Reason given"], linked=False),
+        table("What trips it", findings(gate.tripped), ["Finding"]),
+        table("Accepted", findings(gate.accepted), ["Finding", "Reason"]),
+        table("Unused acceptances", unused, ["Why", "Reason given"], linked=False),
     ]
     return Section("The gate", [gate_sentence(gate)], [table for table in tables if table.rows])

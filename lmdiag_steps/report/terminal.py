@@ -1,5 +1,6 @@
 """The verdicts, for a terminal or a log. Snakemake's own process prints them, so nothing here imports numpy."""
 
+import io
 import re
 from typing import Any
 
@@ -41,6 +42,13 @@ def print_outcome(study: Study, outcome: dict[str, Any]) -> bool:
         errors.append(f"The report lists {counted(more, 'more error')}.")
     _print(stderr, [((line, "fail"),) for line in dict.fromkeys(errors)])
     return not errors and not (gate and gate["tripped"])
+
+
+def answers_text(model: dict[str, Any]) -> str:
+    """One model's answers as `print_outcome` shows them in a log."""
+    text = io.StringIO()
+    _print(Console(file=text, force_terminal=False, force_jupyter=False, color_system=None), _one_model(model))
+    return text.getvalue().rstrip()
 
 
 def _one_model(model: dict[str, Any]) -> list[Line]:

@@ -15,7 +15,6 @@ from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.inputs import GridInputs
 from lmdiag_steps.steps.output import Columns, Output
 
-_MOST_CURVES = 8  # in words and figures; the tables have all
 _MOST_OPTIONS = 40
 _TYPES = {float: pa.float64(), int: pa.int64(), bool: pa.bool_()}
 
@@ -30,25 +29,32 @@ def run(inputs: GridInputs, out: Output) -> None:
     # A list has one axis, its names, and that is no choice to weigh against others.
     found = [(curve, [] if inputs.grid.specifications else curve.shifts(axes)) for curve in curves(table, is_first)]
     about: dict[str, Any] = {"term": str, "scale": str}
-    shares = [
-        (curve.term, curve.scale, among, int(curve.number[curve.reference]) + 1, *curve.shares(alpha, among == "sound"))
-        for curve, _ in found
-        for among in ("all", "sound")
-    ]
-    out.table("summary", _columns(about | {"among": str, "reference": int} | get_type_hints(Shares), shares))
+    shares = [_summary_row(curve, among, alpha) for curve, _ in found for among in ("all", "sound")]
+    reference = {"reference_estimate": float, "reference_p_value": float, "reference_changes": int}
+    out.table(
+        "summary", _columns(about | {"among": str, "reference": int} | get_type_hints(Shares) | reference, shares)
+    )
     moves = [(curve.term, curve.scale, *shift) for curve, shifts in found for shift in shifts]
     out.table("choices", _columns(about | get_type_hints(Shift), moves))
 
-    shown = found[:_MOST_CURVES]
-    said = [note for curve, shifts in shown for note in notes.about_curve(curve, shifts, alpha)]
+    shown = found[: notes.MOST_CURVES]
+    said = [notes.about_curve(curve, alpha) for curve, _ in shown]
     if len(found) > len(shown):
-        message = f"{len(found) - len(shown):,} more coefficients or scales are in summary.parquet."
+        message = (
+            f"Only the first {len(shown)} of {len(found):,} coefficients and scales are shown. summary.parquet has all."
+        )
         said.append(notes.Note("estimate", None, message))
     declared_n = Context(inputs.model).read("base/fit/summary", ["n"])["n"][0].as_py()
     said += notes.about_grid(table, is_first, inputs.grid.rows, declared_n, alpha)
     out.table("notes", _columns(get_type_hints(notes.Note), said))
     if spec.figures != "none":
         _draw(out, [(curve, shifts) for curve, shifts in shown if curve.is_first.sum() > 1], axes, alpha)
+
+
+def _summary_row(curve: Curve, among: str, alpha: float) -> tuple:
+    at = curve.reference
+    reference = float(curve.estimate[at]), float(curve.p_value[at]), int(curve.changes[at])
+    return curve.term, curve.scale, among, int(curve.number[at]) + 1, *curve.shares(alpha, among == "sound"), *reference
 
 
 def _columns(types: dict[str, Any], rows: Sequence[tuple]) -> Columns:

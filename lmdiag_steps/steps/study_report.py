@@ -1,17 +1,20 @@
 """The study's own page, and the lines that the terminal shows."""
 
 from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
 
 import pyarrow as pa
 
 from lmdiag_steps.errors import Key, Mistake
+from lmdiag_steps.grid.overview import overview
 from lmdiag_steps.report.cells import BADNESS
-from lmdiag_steps.report.gate import GateOutcome
+from lmdiag_steps.report.gate import GateOutcome, findings
 from lmdiag_steps.report.sections import Row
-from lmdiag_steps.report.study_page import GridResults, ModelLine, count_statuses, gate_sentence, model_line, study_page
-from lmdiag_steps.report.verdict import Verdict, conclude, first_step, reweighting_outcome, what_matters
+from lmdiag_steps.report.study_page import GridResults, count_statuses, gate_sentence, model_line, study_page
+from lmdiag_steps.report.verdict import conclude, first_step, reweighting_outcome, what_matters
 from lmdiag_steps.results.tables import read_table
 from lmdiag_steps.steps import across_models
 from lmdiag_steps.steps.catalog import DIAGNOSTICS
@@ -43,14 +46,17 @@ def write(inputs: StudyInputs, out: Output, tables: dict[str, pa.Table], gate: G
     single = None
     if len(models) == len(verdicts) == 1:
         name = models[0].name
-        reweighting = reweighting_outcome(checks[name, "base"], checks[name, "wls"])
-        single = _single(inputs, out, models[0], verdicts[name], reweighting)
+        single = answers(summaries[name], [*checks[name, "base"], *checks[name, "wls"]], partial(_rows, inputs, out))
     worst = sorted(models, key=lambda model: -BADNESS[model.status])[:_TERMINAL_LINES]
     out.facts.update(
         models=[[model.name, model.status, model.word, model.headline] for model in worst],
         counts=count_statuses(models),
         single=single,
-        grids=[[grid.name, grid.notes[0]["message"]] for grid in grids[:_TERMINAL_LINES] if grid.notes],
+        grids=[
+            [grid.name, note["message"]]
+            for grid in grids[:_TERMINAL_LINES]
+            for note in _rows(inputs, out, f"sensitivity/{grid.name}/notes")[:1]
+        ],
         gate=gate and _gate(gate),
         errors=[[mistake.message, list(mistake.key)] for mistake, _ in errors[:_TERMINAL_LINES]],
         more_errors=len(errors[_TERMINAL_LINES:]),
@@ -86,7 +92,12 @@ def _grids(inputs: StudyInputs, out: Output) -> list[GridResults]:
             name,
             grid.model,
             grid.size(),
-            _rows(inputs, out, f"sensitivity/{name}/notes"),
+            overview(
+                _rows(inputs, out, f"sensitivity/{name}/summary"),
+                _rows(inputs, out, f"sensitivity/{name}/choices"),
+                inputs.models[grid.model].thresholds.alpha,
+            ),
+            list(filter(_adds_to_the_table, _rows(inputs, out, f"sensitivity/{name}/notes"))),
             [str(path) for path in pictures if path.parent.name == name and path.suffix == ".png"],
         )
         for name, grid in inputs.grids.items()
@@ -94,30 +105,31 @@ def _grids(inputs: StudyInputs, out: Output) -> list[GridResults]:
     ]
 
 
-def _single(inputs: StudyInputs, out: Output, model: ModelLine, verdict: Verdict, reweighting: str) -> dict[str, Any]:
-    answers = [
+def _adds_to_the_table(note: Row) -> bool:
+    return note["alarming"] or note["topic"] != "estimate" or note["term"] is None
+
+
+def answers(summary: Row, checks: Sequence[Row], read: Callable[[str], Sequence[Row]]) -> dict[str, Any]:
+    """What is wrong with one model, whether it matters and what to do. `read` gives a table of the results by name."""
+    base, reweighted = ([check for check in checks if check["fit"] == fit] for fit in ("base", "wls"))
+    verdict = conclude(base, summary, DIAGNOSTICS)
+    model, reweighting = model_line(summary, verdict), reweighting_outcome(base, reweighted)
+    told = [
         ["What is wrong" if verdict.faults else "What was found", verdict.sentences],
-        [
-            "Does it matter",
-            what_matters(_rows(inputs, out, f"models/{model.name}/robustness/notes"), verdict, reweighting),
-        ],
+        ["Does it matter", what_matters(read(f"models/{model.name}/robustness/notes"), verdict, reweighting)],
     ]
-    if remedy := first_step(_rows(inputs, out, f"models/{model.name}/advice/remedies")):
+    if remedy := first_step(read(f"models/{model.name}/advice/remedies")):
         pasted = [f"    {line}" for line in (remedy["yaml"] or "").splitlines()]
-        answers.append(["What to do", list(filter(None, [remedy["advice"], *pasted, remedy["outcome"]]))])
-    return {key: getattr(model, key) for key in ("name", "status", "word", "headline")} | {"answers": answers}
+        told.append(["What to do", list(filter(None, [remedy["advice"], *pasted, remedy["outcome"]]))])
+    return {key: getattr(model, key) for key in ("name", "status", "word", "headline")} | {"answers": told}
 
 
 def _gate(gate: GateOutcome) -> dict[str, Any]:
-    # Several checks of one fault have one message.
-    checks = defaultdict(list)
-    for item in gate.tripped:
-        checks[item.model, item.message].append(item.check)
-    lines = [[model, ", ".join(names), message] for (model, message), names in checks.items()]
+    lines = [[finding.model, finding.checks, finding.message] for finding in findings(gate.tripped)]
     if more := len(lines[_TERMINAL_GATE_LINES:]):
         lines[_TERMINAL_GATE_LINES:] = [["", "", f"The report lists {more:,} more."]]
     return {
         "tripped": bool(gate.tripped),
         "sentence": gate_sentence(gate),
-        "items": lines + [[item.model, item.check, item.message] for item in gate.unused[:_TERMINAL_GATE_LINES]],
+        "items": lines + [[item.model, item.name, item.message] for item in gate.unused[:_TERMINAL_GATE_LINES]],
     }

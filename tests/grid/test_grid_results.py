@@ -1,5 +1,7 @@
 """What a grid writes for awkward specifications, and what its summary may and may not pool."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -104,7 +106,7 @@ def test_the_focus_is_followed_into_its_new_forms(read):
     summary = read("basis", "summary").query("among == 'all'")
     assert summary["specifications"].tolist() == [1] * 4
     assert summary.query("term == 'Temp'")["scale"].tolist() == ["Ozone", "Ozone, beside I(Temp^2)"]
-    assert "significant at 0.05 in all 1" in said(read, "basis", "basis")
+    assert "significant at 0.05 in the only test" in said(read, "basis", "basis")
 
 
 def test_a_factor_has_a_joint_test_and_a_scale_for_each_reference_level(read):
@@ -166,3 +168,26 @@ def test_an_estimate_without_a_standard_error_is_not_pooled(project):
     ).run_here()
     assert pd.read_parquet(project.results / "sensitivity/g/specifications.parquet")["estimate"].count() == 2
     assert set(pd.read_parquet(project.results / "sensitivity/g/summary.parquet")["specifications"]) <= {0, 1}
+
+
+def test_the_notes_read_well_for_any_count(read, folder):
+    text = " ".join(message for grid in folder.iterdir() for message in read(grid.name, "notes")["message"])
+    assert "Every specification" in text
+    assert not re.search(r"`|\b(all|of) 1\b|\b1 (specification|test)s|Of (\d+)\D*, \3 ", text)
+
+
+def test_the_page_names_each_estimate_once_in_a_table(read, folder):
+    page = (folder.parent / "report.html").read_text(encoding="utf-8")
+    section = page.partition("<h2>Sensitivity: scales</h2>")[2].partition("</section>")[0]
+    for scale, estimates in read("scales").groupby("scale")["estimate"]:
+        (row,) = (line for line in section.splitlines() if f"on {scale}<" in line or f"on {scale}:" in line)
+        assert f">{estimates.median():#.3g}<" in row and ">8 of 8<" in row and ">4 of 4<" in row
+
+
+def test_a_conclusion_that_depends_on_the_choices_is_an_alarm_on_the_page(project):
+    project.write(
+        "figures: none\ndatasets: {d: {path: DATA/savings.csv}}\nmodels: {m: {formula: sr ~ pop75, wls: false}}\n"
+        "sensitivity: {g: {model: m, focus: pop75, vary: {covariates: [pop15]}}}"
+    ).run_here()
+    page = (project.results / "report.html").read_text(encoding="utf-8")
+    assert re.search(r'class="status warn">pop75 on sr.*depends on the choices.* in 1 of 2 tests', page)

@@ -137,7 +137,8 @@ def test_the_study_page_has_errors_gate_and_working_links(results):
 
 def test_a_grid_shows_its_notes_and_figures(results):
     markup, folder = page(results), results / "sensitivity/adjusted"
-    assert all(note in words(markup) for note in pq.read_table(folder / "notes.parquet")["message"].to_pylist())
+    notes = [note["message"] for note in pq.read_table(folder / "notes.parquet").to_pylist() if not note["term"]]
+    assert notes and all(note in words(markup) for note in notes)
     shown = re.findall('src="sensitivity/adjusted/(.*?)"', markup)
     assert sorted(shown) == sorted(path.name for path in folder.glob("*.png")) != []
 

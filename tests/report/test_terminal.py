@@ -109,3 +109,18 @@ def test_a_fault_that_the_standard_errors_allow_for_stays_in_the_headline(projec
     models = "models: {m: {formula: nhtemp ~ wusa, order_by: year, inference: hac, wls: false}}"
     print_outcome(*outcome_of(project, f"figures: none\ndatasets: {{d: {{path: DATA/globwarm.csv}}}}\n{models}"))
     assert "but correlated errors, which the standard errors allow for" in capsys.readouterr().out
+
+
+def test_checks_that_share_a_message_are_one_finding_wherever_it_is_read(project, capsys):
+    gate = "gate: {fail_on: warn, require: [n > 999], accept: [{check: '*', reason: known}]}"
+    for text, title in ((STUDY + "gate: {fail_on: warn}", "Trips the gate"), (STUDY + gate, "Accepted")):
+        print_outcome(*outcome_of(project, text))
+        out = capsys.readouterr().out
+        summary, page = ((project.results / name).read_text(encoding="utf-8") for name in ("summary.md", "report.html"))
+        listed = summary.partition(f"### {title}")[2].partition("###")[0].count("| ozone |")
+        assert summary.count("shapiro_wilk, anderson_darling") == page.count("shapiro_wilk, anderson_darling") == 1
+        if title == "Accepted":
+            assert f"; {listed} accepted" in out and f"; {listed} accepted" in page
+        else:
+            assert out.count("\n  ozone  ") == listed
+            assert all(f"by {listed} findings" in shown for shown in (out, summary, page))
