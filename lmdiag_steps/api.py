@@ -6,8 +6,10 @@ import shutil
 import tempfile
 import threading
 import weakref
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
+from operator import length_hint
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,7 @@ from threadpoolctl import threadpool_limits
 
 from lmdiag_steps.errors import Mistake, raise_all, suggestion
 from lmdiag_steps.results.manifest import read_manifest
+from lmdiag_steps.results.tables import Row, read_table
 from lmdiag_steps.steps.catalog import DIAGNOSTICS
 from lmdiag_steps.steps.inputs import DatasetInputs
 
@@ -95,9 +98,18 @@ class Results:
         ]
         raise Mistake(f"these results have no '{name}' for the {fit} fit.{suggestion(name, known)}")
 
+    def _rows(self, table: str) -> list[Row]:
+        name = f"{table}.parquet"
+        return read_table(self.path / name).to_pylist() if name in self._artifacts else []
+
     def __repr__(self) -> str:
-        declared = self.models[self.models["fit"] == "base"]
-        return "\n".join(f"{row.model}: {row.status}. {row.verdict}" for row in declared.itertuples())
+        from lmdiag_steps.report.terminal import answers_text
+        from lmdiag_steps.steps.study_report import answers
+
+        declared = [row for row in self._rows("models") if row["fit"] == "base"]
+        if len(declared) == 1 and declared[0]["error"] is None:
+            return answers_text(answers(declared[0], self._rows("checks"), self._rows))
+        return "\n".join(f"{row['model']}: {row['status']}. {row['verdict']}" for row in declared)
 
     def _repr_html_(self) -> str:
         reports = list(self.path.glob("models/*/report.html"))
@@ -123,6 +135,8 @@ def diagnose(frame: Any, formula: str, **settings: Any) -> Results:
     from lmdiag_steps.workflow.plan import Plan
     from lmdiag_steps.workflow.single import single_study
 
+    _check_arguments(frame, formula)
+    settings = {key: _plain(key, value, length_hint(frame, -1)) for key, value in settings.items()}
     scratch = Path(tempfile.mkdtemp(prefix="lmdiag-"))
     results = Results(scratch / "results")
     weakref.finalize(results, shutil.rmtree, scratch, ignore_errors=True)
@@ -148,3 +162,26 @@ def diagnose(frame: Any, formula: str, **settings: Any) -> Results:
     raise_all([Mistake(mistake.message, mistake.key[2:]) for mistake in plan.mistakes()])
     shutil.rmtree(plan.cache, ignore_errors=True)
     return results
+
+
+def _check_arguments(frame: Any, formula: Any) -> None:
+    if isinstance(frame, str) and not isinstance(formula, str):
+        raise Mistake('the data comes first, then the formula: diagnose(frame, "y ~ x").')
+    if not isinstance(formula, str):
+        raise Mistake(f'the formula must be text such as "y ~ x", not a {type(formula).__name__}.')
+    if isinstance(frame, str | os.PathLike):
+        raise Mistake("diagnose() takes a data frame, not a path. Read the file first, or use `lmdiag check`.")
+
+
+def _plain(key: str, value: Any, rows: int) -> Any:
+    """A setting as a study file would hold it. A message may quote any other value, and so would spill a column."""
+    if isinstance(value, Mapping):
+        return {name: _plain(f"{key}.{name}", inner, rows) for name, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(key, inner, rows) for inner in value]
+    if isinstance(value, str) or not hasattr(value, "__len__") or not getattr(value, "ndim", 1):
+        return value
+    if len(value) == rows:
+        name = name if isinstance(name := getattr(value, "name", None), str) and name else "column"
+        raise Mistake(f'{key}: give a name or an expression as text, such as "{name}", not the values.')
+    return list(value)
