@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Definitions = dict[str, str]
-"""Derived columns with their expressions. As a column's doubt, it concerns only its infinite and undefined entries."""
+"""The expressions behind a derived column with infinite or undefined entries, by the names of their columns."""
 
 
 @dataclass(frozen=True)
@@ -17,8 +17,9 @@ class Numbers:
     """NaN is missing. Never written to: it may be shared, or read-only."""
     is_date: bool = False
     """Days since 1970, as in R; times of day are fractions."""
-    doubt: str | Definitions | None = None
+    doubt: str | None = None
     """Why arithmetic on these values would mislead, and the fix. It is raised only if they are used as numbers."""
+    definitions: Definitions | None = None
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,9 @@ class Factor:
     ordered: bool = False
     logical: bool = False
     """R's logical: the levels are FALSE and TRUE, and arithmetic sees 0 and 1."""
-    doubt: str | Definitions | None = None
+    doubt: str | None = None
     """Why these levels would mislead, and the fix. It is raised if a model uses them other than as its `id`."""
+    definitions: Definitions | None = None
 
 
 Column = Numbers | Factor

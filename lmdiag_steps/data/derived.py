@@ -18,26 +18,26 @@ _UNDEFINED_CODE = -2
 
 def marked(column: Column, undefined: Mask | None, definitions: Definitions) -> Column:
     """The column as a dataset holds it."""
-    if column.doubt:
+    if column.doubt or column.definitions:
         return column
     if undefined is None:
         is_infinite = isinstance(column, Numbers) and np.isinf(column.values).any()
-        return replace(column, doubt=definitions) if is_infinite else column
+        return replace(column, definitions=definitions) if is_infinite else column
     if isinstance(column, Factor):
         codes = np.where(undefined, _UNDEFINED_CODE, column.codes)
-        return replace(column, codes=codes, doubt=definitions)
+        return replace(column, codes=codes, definitions=definitions)
     bits = np.where(undefined, _UNDEFINED_BITS, column.values.view(np.uint64))
-    return replace(column, values=bits.view(np.float64), doubt=definitions)
+    return replace(column, values=bits.view(np.float64), definitions=definitions)
 
 
 def value_of(node: Node, column: Column) -> Value:
     """A dataset's column, as the expression that made it gave it."""
-    if not isinstance(column.doubt, dict):
+    if not column.definitions:
         return Value(node, column)
     if isinstance(column, Factor):
         undefined = column.codes == _UNDEFINED_CODE
-        column = replace(column, codes=np.maximum(column.codes, -1), doubt=None)
+        column = replace(column, codes=np.maximum(column.codes, -1), definitions=None)
     else:
         undefined = column.values.view(np.uint64) == _UNDEFINED_BITS
-        column = replace(column, values=np.where(undefined, np.nan, column.values), doubt=None)
+        column = replace(column, values=np.where(undefined, np.nan, column.values), definitions=None)
     return Value(node, column, undefined=undefined if undefined.any() else None)

@@ -85,8 +85,8 @@ class Scope:
 
     def definitions(self, node: Node) -> Definitions:
         """Of the derived columns that may have passed an infinite or undefined value on to this expression."""
-        doubts = (self.column(name).doubt for name in names_in(node) if name in self.names)
-        return {name: text for doubt in doubts if isinstance(doubt, dict) for name, text in doubt.items()}
+        found = (self.column(name).definitions or {} for name in names_in(node) if name in self.names)
+        return {name: text for definitions in found for name, text in definitions.items()}
 
     def flaw_in_words(self, node: Node, rows: Mask) -> str:
         origins = ", and ".join(

@@ -65,7 +65,7 @@ def save_dataset(dataset: Dataset, path: Path) -> None:
     with path.open("wb") as file, pq.ParquetWriter(file, _SCHEMA, write_batch_size=1 << 16, **options) as writer:
         for name in dataset.names:
             column = dataset.column(name)
-            entry: dict[str, Any] = {"first": groups, "doubt": column.doubt}
+            entry: dict[str, Any] = {"first": groups, "doubt": column.doubt, "definitions": column.definitions}
             values = column.values if isinstance(column, Numbers) else column.codes
             for start in range(0, dataset.n_rows, _GROUP_ROWS):
                 _write_group(writer, np.ascontiguousarray(values[start : start + _GROUP_ROWS], np.float64))
@@ -105,8 +105,8 @@ def open_dataset(path: Path) -> Dataset:
             values[start : start + _GROUP_ROWS] = to_floats(read(group, "value"))
         values.flags.writeable = False
         if "levels" not in entry:
-            return Numbers(values, entry["is_date"], entry["doubt"])
+            return Numbers(values, entry["is_date"], entry["doubt"], entry["definitions"])
         levels = to_strings(pa.concat_arrays(read(entry["levels"], "level").chunks)[1:])
-        return Factor(values, levels, entry["ordered"], entry["logical"], entry["doubt"])
+        return Factor(values, levels, entry["ordered"], entry["logical"], entry["doubt"], entry["definitions"])
 
     return LazyDataset(list(footer["columns"]), n_rows, footer["id"], footer["labels"], load)

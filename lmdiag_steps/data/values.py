@@ -116,7 +116,7 @@ class Value:
 
 def raise_doubt(*columns: Column) -> None:
     for column in columns:
-        if isinstance(column.doubt, str):
+        if column.doubt:
             raise Mistake(column.doubt)
 
 
