@@ -35,6 +35,8 @@ class Context:
         if inputs.step:
             step = catalog.BY_NAME[inputs.step]
             self.spec = _only(inputs.spec, (*catalog.DESIGN_SETTINGS, *step.settings, "thresholds"))
+            if "wls" not in step.settings:  # its key holds only the variance model, and not the switch
+                vars(self.spec)["wls"] = inputs.spec.wls or True
             if "thresholds" not in step.settings:
                 vars(self.spec)["thresholds"] = _only(inputs.spec.thresholds, step.thresholds)
 
