@@ -126,6 +126,8 @@ def reweighting_outcome(base: Sequence[Row], reweighted: Sequence[Row]) -> str:
     left = [c["effect"] for c in reweighted if c["step"] == "heteroscedasticity" and c["status"] == "pass"]
     if not left:
         return "Whether reweighting cures the unequal variance could not be checked."
+    if max(left) >= _CLEAR_GAIN * before["effect"]:
+        return f"Reweighting does not cure the unequal variance: the spread still varies {amount(max(left))}-fold."
     return (
         f"Reweighting removes the alarm about unequal variance: it reduces the change in spread from {was} "
         f"to {amount(max(left))}-fold."

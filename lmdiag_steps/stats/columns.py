@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmdiag_steps.stats.blocks import Floats, Ints, row_blocks
+from lmdiag_steps.stats.sampling import sorted_sample
 
-_SKEWED = 1.0
+_SKEWED, _VERY_SKEWED = 1.0, 2.5
 _FAR = 2.0  # standard deviations
 _TIED = 1e-10  # standard deviations; equal fitted values differ by a rounding error that follows their residuals
 _ENOUGH_ROWS = 200_000  # to follow a trend along a predictor
@@ -58,7 +59,12 @@ class Predictor:
     def _logarithm(self, out: Floats) -> Floats:
         """Of the distance from just beyond the short end, which draws the long end in."""
         np.multiply(self.values, copysign(1, self._skewness), out=out)
-        out -= out.min() - 0.05
+        out -= out.min()
+        beyond = 0.05
+        if abs(self._skewness) > _VERY_SKEWED:  # then most values may lie within a hair of the short end
+            sample = sorted_sample(out)
+            beyond = min(beyond, float(np.median(sample[sample > 0])) / 4) if sample[-1] > 0 else beyond
+        out += beyond
         return np.log(out, out=out)
 
     @cached_property

@@ -1,5 +1,6 @@
 """Products of two terms that the model lacks. A term's columns are rebuilt from the fit's Q, a block at a time."""
 
+from collections.abc import Callable
 from math import sqrt
 from typing import NamedTuple
 
@@ -9,14 +10,23 @@ from lmdiag_steps.stats.blocks import Floats, Ints, row_blocks
 from lmdiag_steps.stats.linear_fit import LinearFit
 from lmdiag_steps.stats.outcome import Outcome, f_test
 
-_ALIASED = 1e-10  # of a squared length
+_ALIASED = 1e-10  # of a length, and of a squared one
 
 
-def term_basis(fit: LinearFit, positions: Ints) -> Floats:
-    """Rows that turn Q into a term's columns, centred and orthonormal, so that no unit or reference level matters."""
-    loadings = fit.r[:, positions]
-    loadings[: int(fit.has_intercept)] = 0
-    return np.linalg.qr(loadings)[0].T
+def term_basis(fit: LinearFit, columns: tuple[int, ...], column: Callable[[int], Floats]) -> Floats:
+    """Rows that turn Q into a term's columns, centred and orthonormal, so that no unit or reference level matters.
+
+    `column` gives the values of those that are aliased with other terms. A row for which they leave no room is zero.
+    """
+    loadings = np.empty((len(columns), fit.k))
+    for loading, j in zip(loadings, columns, strict=True):
+        loading[:] = fit.r[:, at[0]] if len(at := fit.positions((j,))) else fit.whiten(column(j)) @ fit.q
+        loading /= np.linalg.norm(loading) or 1
+    loadings[:, : int(fit.has_intercept)] = 0
+    _, lengths, directions = np.linalg.svd(loadings, full_matrices=False)
+    loadings[:] = 0
+    loadings[: len(lengths)] = directions * (lengths > _ALIASED)[:, None]
+    return loadings
 
 
 def term_values(fit: LinearFit, basis: Floats, rows: slice = slice(None)) -> Floats:
@@ -47,12 +57,12 @@ def _products_at(fit: LinearFit, bases: tuple[Floats, Floats], rows: slice) -> F
     return products(*(term_values(fit, basis, rows) for basis in bases))
 
 
-def interaction(fit: LinearFit, first: Ints, second: Ints) -> Interaction | None:
-    """The F test that the products of two terms, given by their columns' positions, add nothing.
+def interaction(fit: LinearFit, bases: tuple[Floats, Floats]) -> Interaction | None:
+    """The F test that the products of two terms, given by their `term_basis`, add nothing.
 
     It assumes equal variances. A product that is aliased costs no degree of freedom; None if all are.
     """
-    bases, width = (term_basis(fit, first), term_basis(fit, second)), len(first) * len(second)
+    width = len(bases[0]) * len(bases[1])
     squares, inner, scores = np.zeros((width, width)), np.zeros((fit.k, width)), np.zeros(width)
     for rows in row_blocks(fit.n, fit.k + width):
         whitened = _products_at(fit, bases, rows) * (fit.hat[rows] < 1)

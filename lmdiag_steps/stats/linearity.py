@@ -11,7 +11,7 @@ from lmdiag_steps.stats.columns import standardized
 from lmdiag_steps.stats.linear_fit import LinearFit
 from lmdiag_steps.stats.outcome import Outcome, f_test
 
-_NO_ROOM = 1e-8  # one less the leverage
+_NO_ROOM, _LITTLE_ROOM = 1e-8, 0.25  # one less the leverage
 _ALIASED = 1e-16  # of a squared length; a power carries the rounding of its base, so this is looser than the fit's
 
 
@@ -107,6 +107,8 @@ class Bent(NamedTuple):
             return 0.0
         scores *= self.direction
         scores /= room
+        # A row that the model already all but fits says little of the direction, and must not swamp the others.
+        scores *= np.minimum(fit.one_minus_hat / _LITTLE_ROOM, 1)
         scores[np.isnan(scores)] = 0
         # HC3 overshoots by the mean leverage, which would hide curves in models with a dummy for each unit.
         return self.product / sqrt(max(scores.dot(scores) * fit.df_residual / fit.n, 1e-30 * fit.rss))
@@ -119,9 +121,11 @@ def bend(fit: LinearFit, variable: Floats) -> Bent | None:
 
 class LackOfFit(NamedTuple):
     outcome: Outcome
-    df_pure: int
+    df_varied: int
+    """Of the pure error, in groups whose responses differ. The others may be copies of one record."""
+    varied_p_value: float
     share: float
-    """Of the residual variance, the part that is not pure error."""
+    """Of the residual variance, the part that is not those groups' pure error."""
 
 
 def lack_of_fit(fit: LinearFit, groups: Ints) -> LackOfFit | None:
@@ -140,9 +144,15 @@ def lack_of_fit(fit: LinearFit, groups: Ints) -> LackOfFit | None:
     np.divide(means, totals, out=means, where=totals > 0)
     errors = means[groups].astype(float, copy=False)
     errors -= fit.residuals
-    pure = float(weights.dot(np.square(errors, out=errors)))
+    np.square(errors, out=errors)
+    errors *= weights
+    squares = np.bincount(groups, errors)
     del errors
-    if pure <= fit.rounding_rss:
+    if (pure := float(squares.sum())) <= fit.rounding_rss:
         return None
-    share = max(0.0, 1 - pure / df_pure / fit.sigma**2)
-    return LackOfFit(f_test(float(totals @ means**2), int(df_lack), pure, int(df_pure)), int(df_pure), share)
+    lack, df_varied = float(totals @ means**2), int((np.bincount(groups, used) - 1)[squares > fit.rounding_rss].sum())
+    if df_varied < 1:
+        return None
+    share = max(0.0, 1 - pure / df_varied / fit.sigma**2)
+    varied = f_test(lack, int(df_lack), pure, df_varied)
+    return LackOfFit(f_test(lack, int(df_lack), pure, int(df_pure)), df_varied, varied.p_value, share)

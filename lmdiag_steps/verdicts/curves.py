@@ -3,19 +3,17 @@
 from collections.abc import Sequence
 from math import nan
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.special import fdtrc, stdtr
 
 from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.column_bank import BankFit
-from lmdiag_steps.stats.linear_fit import LinearFit
 from lmdiag_steps.stats.linearity import Bent, added_t, bend, partial_correlations
 from lmdiag_steps.stats.spread import residual_sizes
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.verdicts.grading import level
-from lmdiag_steps.verdicts.gross import judged_fit
+from lmdiag_steps.verdicts.gross import judged_fit, once_a_fit
 from lmdiag_steps.verdicts.predictors import Axis, batches, dependence, numeric_axes, predictor
 from lmdiag_steps.verdicts.subject import Subject, once
 
@@ -24,8 +22,6 @@ _TERMS, _FITTED = 0.7, 0.22  # shares of the level
 _SHAPES = np.array([[0.75], [0.25]])  # the square's share, and the other bend's
 _CLEAR_FUNNEL = 8  # chi-squared on 1 df
 _ROBUST_SLACK = 4  # HC3 is only asked to second the plain test, which is exact for a sound model
-# They depend on no threshold, so the steps that are given one fit search it once.
-_CORRELATIONS: WeakKeyDictionary[LinearFit, Floats] = WeakKeyDictionary()
 
 
 class Curve(NamedTuple):
@@ -55,17 +51,15 @@ def _bank_correlations(subject: Subject, fit: BankFit, axes: Sequence[Axis]) -> 
     return partial_correlations(fit.condensed, fit.bank.condense(keys, lambda at: _bends(subject, axes[at])))
 
 
-@once
+@once_a_fit
 def _correlations(subject: Subject) -> Floats:
     """Of each bend with the response, given the design: a row for each shape, a column for each numeric axis."""
-    if (fit := judged_fit(subject)) not in _CORRELATIONS:
-        axes = numeric_axes(subject)
-        if isinstance(fit, BankFit) and len(axes) > 1:
-            found = [_batch_correlations(subject, axes[:1]), _bank_correlations(subject, fit, axes[1:])]
-        else:
-            found = [_batch_correlations(subject, batch) for batch in batches(subject, axes)]
-        _CORRELATIONS[fit] = np.concatenate(found).reshape(-1, 2).T
-    return _CORRELATIONS[fit]
+    fit, axes = judged_fit(subject), numeric_axes(subject)
+    if isinstance(fit, BankFit) and len(axes) > 1:
+        found = [_batch_correlations(subject, axes[:1]), _bank_correlations(subject, fit, axes[1:])]
+    else:
+        found = [_batch_correlations(subject, batch) for batch in batches(subject, axes)]
+    return np.concatenate(found).reshape(-1, 2).T
 
 
 def _levels(subject: Subject) -> Floats:

@@ -1,9 +1,11 @@
 """The rows that could fake other faults, and the fit without them, on which the other assumptions are judged."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 from math import inf, sqrt
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
@@ -15,7 +17,7 @@ from lmdiag_steps.stats.linearity import reset
 from lmdiag_steps.stats.reduced_fit import ReducedFit, set_aside
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.grading import case_label, level, why_unreadable
-from lmdiag_steps.verdicts.subject import Subject, once
+from lmdiag_steps.verdicts.subject import Result, Subject, once
 
 _ABLE_TO_FAKE = 0.04  # of the residual variation, in one row
 _HARMLESS_SHARE = 0.25  # of alpha
@@ -112,6 +114,18 @@ def _gross_rows(subject: Subject, fit: LinearFit) -> Ints:
 def judged_fit(subject: Subject) -> LinearFit:
     """The subject's own fit, unless it has gross outliers."""
     return _lean(subject, _without_gross_rows(subject))
+
+
+def once_a_fit(compute: Callable[[Subject], Result]) -> Callable[[Subject], Result]:
+    """Like `once`, for work that depends on no setting, so that the steps that are given one fit can share it."""
+    results: WeakKeyDictionary[LinearFit, Result] = WeakKeyDictionary()
+
+    def shared(subject: Subject) -> Result:
+        if (fit := judged_fit(subject)) not in results:
+            results[fit] = compute(subject)
+        return results[fit]
+
+    return once(shared)
 
 
 def _lean(subject: Subject, fit: LinearFit) -> LinearFit:

@@ -1,10 +1,8 @@
 """The search for two terms whose effects depend on each other."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.special import chdtrc
@@ -18,10 +16,11 @@ from lmdiag_steps.stats.sampling import sampled_rows
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.verdicts.curves import robust_p
 from lmdiag_steps.verdicts.grading import level
-from lmdiag_steps.verdicts.gross import judged_fit
+from lmdiag_steps.verdicts.gross import judged_fit, once_a_fit
 from lmdiag_steps.verdicts.subject import Subject, once
 
-_WIDEST_TERM, _MOST_COLUMNS = 11, 24
+WIDEST_TERM, _MOST_COLUMNS = 11, 24
+_RIVALS = 3
 _ROUGHNESS = 2  # the most by which a pair's share may exceed the sum of its products' shares
 
 
@@ -30,10 +29,6 @@ class _Search(NamedTuple):
     pairs: list[tuple[int, int]]
     shares: Floats
     """Roughly, what each would explain of the residual variation."""
-
-
-# A search depends on no threshold, so the steps that are given one fit make it once.
-_SEARCHES: WeakKeyDictionary[LinearFit, _Search] = WeakKeyDictionary()
 
 
 class Strongest(NamedTuple):
@@ -49,16 +44,12 @@ class Strongest(NamedTuple):
 
 
 def _main_effects(subject: Subject, fit: LinearFit) -> list[Term]:
-    """One term for each variable. Of too many, those with the clearest effects."""
-    firsts: dict[tuple[str, ...], Term] = {}
-    for term in subject.terms:
-        if term.kind != "interaction" and len(term.columns) <= _WIDEST_TERM:
-            firsts.setdefault(term.sources, term)
-    terms = list(firsts.values())
+    """One term for each variable, the plainest. Of too many, those with the clearest effects."""
+    terms = [term for term in subject.terms if term.kind != "interaction" and len(term.columns) <= WIDEST_TERM]
     if fit.k < len(subject.names):
-        kept = set(fit.kept.tolist())
-        narrowed = (replace(term, columns=tuple(c for c in term.columns if c in kept)) for term in terms)
-        terms = [term for term in narrowed if term.columns]
+        terms = [term for term in terms if len(fit.positions(term.columns))]
+    plainest = {term.sources: term for term in sorted(terms, key=lambda term: (-len(term.name), term.name))}
+    terms = [term for term in terms if plainest[term.sources] is term]
     if sum(len(term.columns) for term in terms) <= _MOST_COLUMNS:
         return terms
     sizes = np.abs(fit.coefficients) / fit.unscaled_errors
@@ -67,31 +58,33 @@ def _main_effects(subject: Subject, fit: LinearFit) -> list[Term]:
     return [term for term in terms if term in chosen]
 
 
-def _search(subject: Subject, fit: LinearFit) -> _Search:
+@once_a_fit
+def _search(subject: Subject) -> _Search:
+    fit = judged_fit(subject)
     terms, room = _main_effects(subject, fit), fit.df_residual / 2 - 1
     sizes = [len(term.columns) for term in terms]
     pairs = [(i, j) for i, j in combinations(range(len(terms)), 2) if sizes[i] * sizes[j] <= room]
     for joint in {frozenset(term.sources) for term in subject.terms if len(term.sources) > 1}:
         pairs = [(i, j) for i, j in pairs if joint.isdisjoint(terms[i].sources) or joint.isdisjoint(terms[j].sources)]
-    shares = np.fmax(_correlations(fit, terms, pairs) ** 2, 0) if pairs else np.empty(0)
+    shares = np.fmax(_correlations(subject, fit, terms, pairs) ** 2, 0) if pairs else np.empty(0)
     if len(shares) > len(pairs):
         shares = np.add.reduceat(shares, np.cumsum([0, *(sizes[i] * sizes[j] for i, j in pairs[:-1])]))
     return _Search(terms, pairs, shares)
 
 
-def _correlations(fit: LinearFit, terms: Sequence[Term], pairs: Sequence[tuple[int, int]]) -> Floats:
+def _correlations(subject: Subject, fit: LinearFit, terms: Sequence[Term], pairs: Sequence[tuple[int, int]]) -> Floats:
     """Of each product with the response, given the design."""
-    if not isinstance(fit, BankFit) and len(rows := sampled_rows(fit.n)) < fit.n:
-        fit = thinned(fit, rows)
+    is_sampled = not isinstance(fit, BankFit) and len(rows := sampled_rows(fit.n)) < fit.n
+    seen = thinned(fit, rows) if is_sampled else fit
     values: dict[int, Floats] = {}
 
     def made(*pair: int) -> Floats:
         for i in set(pair) - values.keys():
-            values[i] = term_values(fit, term_basis(fit, fit.positions(terms[i].columns)))
+            values[i] = term_values(seen, term_basis(fit, terms[i].columns, subject.column))
         return products(*(values[i] for i in pair))
 
     if not isinstance(fit, BankFit):
-        return partial_correlations(fit, np.concatenate([made(*pair) for pair in pairs]))
+        return partial_correlations(seen, np.concatenate([made(*pair) for pair in pairs]))
     # A pair's products are the same for all of a bank's fits, so they need no pass over the rows.
     keys = [(fit.has_intercept, *[fit.columns[column] for column in term.columns]) for term in terms]
     return partial_correlations(
@@ -99,24 +92,23 @@ def _correlations(fit: LinearFit, terms: Sequence[Term], pairs: Sequence[tuple[i
     )
 
 
-def _searched(subject: Subject) -> _Search:
-    if (fit := judged_fit(subject)) not in _SEARCHES:
-        _SEARCHES[fit] = _search(subject, fit)
-    return _SEARCHES[fit]
-
-
 @once
 def strongest_interaction(subject: Subject) -> Strongest | None:
     """None if no pair of terms has an interaction left to add."""
-    fit, (terms, pairs, shares) = judged_fit(subject), _searched(subject)
+    fit, (terms, pairs, shares) = judged_fit(subject), _search(subject)
     if not pairs:
         return None
     widths = [len(terms[i].columns) * len(terms[j].columns) for i, j in pairs]
-    first, second = pairs[np.lexsort((-shares, chdtrc(widths, shares * fit.df_residual)))[0]]
-    pair = terms[first], terms[second]
-    test = interaction(fit, *(fit.positions(term.columns) for term in pair))
-    if test is None:
+    # The ranking is rough only where a pair has several products.
+    rivals = np.lexsort((-shares, chdtrc(widths, shares * fit.df_residual)))[: _RIVALS if max(widths) > 1 else 1]
+    tests = {}
+    for first, second in ((terms[i], terms[j]) for i, j in (pairs[rival] for rival in rivals)):
+        bases = term_basis(fit, first.columns, subject.column), term_basis(fit, second.columns, subject.column)
+        if found := interaction(fit, bases):
+            tests[first, second] = found
+    if not tests:
         return None
+    pair, test = min(tests.items(), key=lambda item: (item[1].outcome.p_value, -item[1].share))
     p_value, budget = test.outcome.p_value, level(subject, "interaction") / len(pairs)
     if p_value < budget and test.share >= subject.spec.thresholds.curve and (bent := bend(fit, test.variable(fit))):
         p_value = robust_p(subject, bent, test.outcome.statistic, int(test.outcome.df))
@@ -127,7 +119,7 @@ def strongest_interaction(subject: Subject) -> Strongest | None:
 def alarming_interaction(subject: Subject) -> Strongest | None:
     """Products that are all too slight for an alarm need no test."""
     limit = subject.spec.thresholds.curve
-    if _ROUGHNESS * _searched(subject).shares.max(initial=0) < limit:
+    if _ROUGHNESS * _search(subject).shares.max(initial=0) < limit:
         return None
     found = strongest_interaction(subject)
     return found if found and found.evidence < 1 and found.test.share >= limit else None

@@ -6,7 +6,6 @@ from math import isnan
 import numpy as np
 
 from lmdiag_steps.stats.blocks import Ints
-from lmdiag_steps.stats.box_cox import BoxCox, box_cox_profile
 from lmdiag_steps.stats.columns import equal_rows, standardized
 from lmdiag_steps.stats.interaction import interaction
 from lmdiag_steps.stats.linearity import curvature, lack_of_fit, partial_correlations, reset
@@ -15,17 +14,17 @@ from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.curves import LACK_OF_FIT_SHARE, Curve, alarming_curves, curves
 from lmdiag_steps.verdicts.grading import grade, level, not_computable, nothing_found, reported
 from lmdiag_steps.verdicts.gross import judged_fit, noting_outliers, unjudged
-from lmdiag_steps.verdicts.interactions import strongest_interaction
+from lmdiag_steps.verdicts.interactions import WIDEST_TERM, strongest_interaction
 from lmdiag_steps.verdicts.phrases import percent
 from lmdiag_steps.verdicts.predictors import could_repeat
 from lmdiag_steps.verdicts.straightening import leading_interaction
 from lmdiag_steps.verdicts.subject import Subject, once
-from lmdiag_steps.verdicts.unevenness import local_spread
+from lmdiag_steps.verdicts.unevenness import local_spread, power_profile
 
 _NO_RESET = "Powers of the fitted values add nothing new to this model, or use up its residuals."
 _NO_SQUARE = "Its square adds nothing new: the term has two values, or the model already holds the square."
 _NO_REPEATS = "It needs rows with equal predictors and different responses, in more groups than there are coefficients."
-_NO_PAIR = "It needs two terms whose interaction the model lacks, and rows enough to add it."
+_NO_PAIR = f"It needs two terms of at most {WIDEST_TERM} columns whose interaction is new, and rows enough to add it."
 _ENOUGH_REPEATS = 5
 
 
@@ -119,10 +118,7 @@ def _interaction(subject: Subject) -> Check:
         message = nothing_found(subject, "a missing interaction") + strongest
     verdict = Check("interaction", status, message, effect=share, threshold=limits.curve, suspect=found.name)
     # The plain test is of the fit as it stands, with any outliers.
-    fit = subject.fit
-    plain = (
-        found.test if judged_fit(subject) is fit else interaction(fit, *(fit.positions(t.columns) for t in found.pair))
-    )
+    plain = found.test if judged_fit(subject) is subject.fit else interaction(subject.fit, found.test.bases)
     return reported(noting_outliers(subject, verdict), "interaction", plain and plain.outcome, _NO_PAIR)
 
 
@@ -141,9 +137,9 @@ def _groups(subject: Subject) -> Ints | None:
 def _repeats_verdict(subject: Subject) -> Check:
     groups, limits = _groups(subject), subject.spec.thresholds
     found = None if groups is None else lack_of_fit(judged_fit(subject), groups)
-    if found is None or found.df_pure < _ENOUGH_REPEATS:
-        return Check("lack_of_fit", "info", "Not judged: too few rows repeat another's predictors.")
-    evidence = found.outcome.p_value / (level(subject, "linearity") * LACK_OF_FIT_SHARE)
+    if found is None or found.df_varied < _ENOUGH_REPEATS:
+        return Check("lack_of_fit", "info", "Not judged: too few rows repeat another's predictors, copies apart.")
+    evidence = found.varied_p_value / (level(subject, "linearity") * LACK_OF_FIT_SHARE)
     status = grade(evidence, found.share, limits.curve, limits.curve_fail)
     message = (
         f"The model misses the means of rows with equal predictors, by {percent(found.share)} of the residual variance."
@@ -153,11 +149,6 @@ def _repeats_verdict(subject: Subject) -> Check:
     elif subject.clusters is not None or subject.order is not None or local_spread(subject) is not None:
         status, message = "info", f"{message} Related rows or an uneven spread can fake this, so it is not judged."
     return noting_outliers(subject, Check("lack_of_fit", status, message, effect=found.share, threshold=limits.curve))
-
-
-@once
-def power_profile(subject: Subject) -> BoxCox | None:
-    return box_cox_profile(subject.fit)
 
 
 def _box_cox(subject: Subject, is_curved: bool) -> Check:
@@ -174,5 +165,8 @@ def _box_cox(subject: Subject, is_curved: bool) -> Check:
     elif is_curved and p_value < level(subject, "linearity"):
         verdict.status, verdict.message = "warn", f"{message}, so a transformation may straighten the curve."
     else:
-        verdict.status, verdict.message = "info", f"{message}. That alone is no reason to transform it."
+        verdict.status, verdict.message = (
+            "info",
+            f"{message}. Skew or a funnel can cause that too.",
+        )
     return verdict

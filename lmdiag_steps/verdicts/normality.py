@@ -78,7 +78,9 @@ def judge(subject: Subject) -> Check:
     tails = found.tails
     evidence = _p_value(subject, found) / level(subject, "normality")
     status = grade(evidence, tails.gap, limits.tail, limits.tail_fail if evidence < 1 and could_fail(subject) else inf)
-    if status != "pass":
+    if status != "pass" and _has_two_values(subject.fit.y):
+        message = "The response has only two values, so its errors cannot be normal. A logistic model may suit it."
+    elif status != "pass":
         message = _described(tails, found.n, limits.tail) + " Differences in spread do not explain this." * (
             spread is not None
         )
@@ -87,6 +89,10 @@ def judge(subject: Subject) -> Check:
     else:
         message = nothing_found(subject, "a departure from normal errors")
     return noting_outliers(subject, Check("shapiro_wilk", status, message, effect=tails.gap, threshold=limits.tail))
+
+
+def _has_two_values(y: Floats) -> bool:
+    return bool(((y == y.min()) | (y == y.max())).all())
 
 
 def _p_value(subject: Subject, shape: _Shape) -> float:

@@ -24,7 +24,16 @@ from lmdiag_steps.verdicts.gross import extremes, unjudged
 from lmdiag_steps.verdicts.overall import findings, worst_status
 from lmdiag_steps.verdicts.subject import Judge, Subject
 
-_ABRIDGED = ("linearity", "heteroscedasticity", "normality", "independence", "vif", "outliers", "influence")
+SHORTCUTS = {
+    "linearity": {"reset", "curvature", "interaction", "lack_of_fit", "box_cox"},
+    "heteroscedasticity": {"breusch_pagan", "ncv_score", "white"},
+    "normality": {"shapiro_wilk", "anderson_darling"},
+    "independence": {"durbin_watson", "breusch_godfrey", "cluster_correlation"},
+    "vif": {"vif", "condition_index"},
+    "outliers": {"bonferroni_outlier", "missing_code"},
+    "influence": {"single_case", "influential_rows"},
+}
+"""The checks that `screen` allows for without calling their step. A test fails if one of these steps gains another."""
 
 
 class Screening(NamedTuple):
@@ -53,7 +62,7 @@ def screen(subject: Subject, judges: Mapping[str, Judge]) -> Screening:
     if not reason:
         spread, curve = breusch_pagan(fit), linearity.reset_outcome(subject)
         checks += _residual_checks(subject)
-    checks += [check for step, judge in judges.items() if step not in _ABRIDGED for check in judge(subject)]
+    checks += [check for step, judge in judges.items() if step not in SHORTCUTS for check in judge(subject)]
     found = findings(checks)
     return Screening(
         worst_status(found) if found else "not_computable" if reason else "pass",

@@ -10,10 +10,13 @@ from typing import NamedTuple
 from scipy.special import chdtrc, chdtri
 
 from lmdiag_steps.stats.blocks import Floats, Ints
+from lmdiag_steps.stats.box_cox import BoxCox, box_cox_profile
 from lmdiag_steps.stats.columns import Predictor
+from lmdiag_steps.stats.outcome import chi_squared
 from lmdiag_steps.stats.spread import Contrast, Sizes, residual_sizes
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.verdicts.grading import level
+from lmdiag_steps.verdicts.gross import judged_fit
 from lmdiag_steps.verdicts.predictors import (
     FITTED,
     Axis,
@@ -25,12 +28,13 @@ from lmdiag_steps.verdicts.predictors import (
     numeric_axes,
     predictor,
 )
-from lmdiag_steps.verdicts.straightening import errors
+from lmdiag_steps.verdicts.straightening import errors, straightened
 from lmdiag_steps.verdicts.subject import Subject, forget, once
 
 _TERMS_SHARE, _FITTED_SHARE, _BOWL_SHARE = 0.72, 0.2, 0.08  # shares of the level
 _KEPT = 3
 _WORTH_ALLOWING_FOR = 5  # evidence; a funnel too faint for an alarm can still fake an outlier
+_SECONDED = 0.5  # evidence enough for a warning, and not for a failure
 _NEARLY_EVEN = 1.3
 ROUNDING = 1e-9  # by this much a lone term and the fitted values, which are one direction, may differ
 _EVIDENCE = attrgetter("evidence")
@@ -83,6 +87,21 @@ def _trend(subject: Subject, sizes: Sizes, along: Predictor, floor: float = 0.0)
 
 
 @once
+def power_profile(subject: Subject) -> BoxCox | None:
+    return box_cox_profile(subject.fit)
+
+
+def _along_fitted(subject: Subject, p_value: float, budget: float) -> Direction:
+    """Where the spread follows the mean, Box and Cox's likelihood sees it far better than the residuals' sizes do."""
+    found = Direction(None, p_value / budget, partial(predictor, axis=FITTED))
+    is_hinted = budget <= p_value < 2 * subject.spec.thresholds.alpha and found.contrast(subject).ratio >= _NEARLY_EVEN
+    is_plain = is_hinted and judged_fit(subject) is subject.fit and not straightened(subject, subject.fit)
+    if is_plain and (profile := power_profile(subject)) and chi_squared(profile.statistic, 1).p_value < budget**2:
+        found.evidence = _SECONDED
+    return found
+
+
+@once
 def unevenness(subject: Subject) -> Unevenness:
     sizes = _sizes_if_any(subject)
     if sizes is None:
@@ -94,7 +113,7 @@ def unevenness(subject: Subject) -> Unevenness:
         (_TERMS_SHARE + _FITTED_SHARE * is_single) / max(len(subject.terms), 1),
     )
     p_value = float(chdtrc(1, _trend(subject, sizes, predictor(subject, FITTED))))
-    fitted = Direction(None, p_value / (budget * for_fitted), partial(predictor, axis=FITTED))
+    fitted = _along_fitted(subject, p_value, budget * for_fitted)
     # A column that is weaker than an earlier one and too faint to allow for is not kept, so it needs no test.
     found, floor, faint = [], 0.0, _critical(min(_WORTH_ALLOWING_FOR * budget * for_term, 1))
     for axis in axes(subject):

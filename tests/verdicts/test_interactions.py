@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from lmdiag_steps.stats.column_bank import ColumnBank
-from lmdiag_steps.stats.interaction import interaction
+from lmdiag_steps.stats.interaction import interaction, term_basis
 from lmdiag_steps.steps.judges import JUDGES
 from lmdiag_steps.verdicts.gross import judged_fit
 from lmdiag_steps.verdicts.overall import findings
@@ -62,11 +62,22 @@ def test_without_a_gross_row_it_is_the_f_test_of_two_refits():
     data["y"][0] += 60
     subject = subject_of(data, "y ~ x + z + factor(g)", weights="w")
     fit, (x, _, group) = judged_fit(subject), subject.terms
-    found = interaction(fit, fit.positions(x.columns), fit.positions(group.columns))
+    found = interaction(fit, [term_basis(fit, term.columns, subject.column) for term in (x, group)])
     others = {name: values[1:] for name, values in data.items()}
     small, big = (subject_of(others, f"y ~ z + x {sign} factor(g)", weights="w").fit for sign in "+*")
     assert found.outcome.statistic == pytest.approx((small.rss - big.rss) / 3 / big.sigma**2)
     assert found.share == pytest.approx(1 - (big.sigma / small.sigma) ** 2)
+
+
+def test_the_order_of_terms_changes_nothing_even_if_factors_are_nested():
+    data = crossed()
+    data["half"] = data["g"] // 2
+    terms = ["I(x^2)", "factor(half)", "factor(g)", "x"]
+    small, big = (subject_of(data, f"y ~ I(x^2) + x {sign} factor(g)").fit for sign in "+*")
+    for order in (terms, terms[::-1]):
+        check = judged(data, f"y ~ {' + '.join(order)}")["interaction"]
+        assert (set(check.suspect.split(":")), check.df) == ({"x", "factor(g)"}, 3)
+        assert check.statistic == pytest.approx((small.rss - big.rss) / 3 / big.sigma**2)
 
 
 def test_a_curve_in_one_of_two_related_terms_leads():

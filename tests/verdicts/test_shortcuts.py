@@ -13,7 +13,7 @@ from lmdiag_steps.stats.influence import dffits
 from lmdiag_steps.stats.spread import Sizes
 from lmdiag_steps.steps.judges import JUDGES
 from lmdiag_steps.verdicts.gross import extremes
-from lmdiag_steps.verdicts.screen import screen
+from lmdiag_steps.verdicts.screen import SHORTCUTS, screen
 from tests.verdicts.subjects import STEPS, by_name, subject_of
 from tests.verdicts.test_any_model import awkward, same
 
@@ -79,3 +79,9 @@ def test_long_data_takes_few_vectors_and_frees_them_at_once(error, most):
         gc.enable()
     assert peak < most * 8 * n + 4e6  # row blocks and samples do not grow with n
     assert left < 4 * n
+
+
+def test_the_screen_knows_every_check_of_the_steps_that_it_cuts_short():
+    subject = subject_of("savings", "sr ~ pop15 + ddpi")
+    found = {step: {check.check for check in JUDGES[step](subject)} for step in SHORTCUTS}
+    assert found == SHORTCUTS, "Call a new check in verdicts/screen.py, or sensitivity grids will miss its alarms."

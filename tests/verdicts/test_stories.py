@@ -190,3 +190,31 @@ def test_errors_that_do_not_carry_on_a_strong_curve_are_still_outliers(rows, err
     y = 5 * np.sort(x) + np.sort(x) ** 2 + noise / 5
     y[rows] += errors
     assert told(judged({"x": np.sort(x), "y": y}, "y ~ x"))[0] == "bonferroni_outlier"
+
+
+def test_copies_of_records_are_no_pure_error():
+    data = dict(zip("xzy", (np.append(values, values[:8]) for values in simulated()), strict=True))
+    data["y"][-1] += 0.01
+    check = judged(data, "y ~ x + z")["lack_of_fit"]
+    assert check.p_value < 1e-6
+    assert check.status == "info"
+
+
+def test_a_log_shape_is_seen_although_one_value_dwarfs_the_rest():
+    x, noise, _ = simulated(30)
+    size = np.append(np.exp(3 * x[1:]), 1e4)
+    assert told(judged({"x": size, "y": np.log(size) + noise}, "y ~ x"))[0] == "curvature"
+
+
+@pytest.mark.parametrize("seed", [9, 13, 111])
+def test_box_cox_seconds_a_weak_trend_in_the_spread(seed):
+    """Times whose reciprocals add up, in draws where the residuals' sizes alone show too little."""
+    poison, treatment = np.divmod(np.arange(48) // 4, 4)
+    rates = 2.7 + np.array([0, 0.47, 2])[poison] + np.array([0, -1.4, -0.57, -1.2])[treatment]
+    times = 1 / (rates + 0.4 * np.random.default_rng(seed).normal(size=48)).clip(0.5)
+    assert told(judged({"a": poison, "b": treatment, "y": times}, "y ~ factor(a) + factor(b)")) == ["breusch_pagan"]
+
+
+def test_a_response_with_two_values_is_named():
+    x, noise, _ = simulated()
+    assert "two values" in judged({"x": x, "y": 1.0 * (x + 2 * noise > 2)}, "y ~ x")["shapiro_wilk"].message

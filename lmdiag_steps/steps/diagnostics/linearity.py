@@ -5,7 +5,8 @@ from lmdiag_steps.steps.cases import write_cases
 from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.output import Output
 from lmdiag_steps.verdicts.diagnostic import Diagnostic
-from lmdiag_steps.verdicts.linearity import checks, power_profile
+from lmdiag_steps.verdicts.linearity import checks
+from lmdiag_steps.verdicts.unevenness import power_profile
 
 STEP = Diagnostic(
     place=20,
