@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 import yaml
 
-from lmdiag_steps.steps.advice import trials
+from lmdiag_steps.report.cells import number
+from lmdiag_steps.steps.advice import trials, words
 
 N = 200
 ODD = "dose: #1 `ü` {a}"
@@ -174,3 +175,17 @@ def test_large_data_is_tried_on_a_sample_which_claims_nothing_that_it_cannot_see
     assert "Still there: the outlier" in remedies["curve"]["outcome"][0]
     assert yaml.safe_load(remedies["serial"]["yaml"][0]) == {"formula": "serial ~ x + z + I(x^2)", "inference": "hac"}
     assert "Still there: the correlation" not in remedies["serial"]["outcome"][0]
+
+
+def test_a_remedy_says_how_far_it_moves_the_focus(project):
+    data = simulated()
+    data.assign(middle=1.0 * (abs(data["x"] - 5) < 2)).to_csv(project.folder / "own.csv", index=False)
+    best = run(project, {"m": {"formula": "curve ~ x + middle", "focus": "middle"}})[1]["m"].iloc[0]
+    columns = [np.ones(N), abs(data["x"] - 5) < 2, data["x"], data["x"] ** 2]
+    old, new = (np.linalg.lstsq(np.column_stack(columns[:k]), data["curve"])[0][1] for k in (3, 4))
+    assert f"It moves middle from {number(old)} to {number(new)}." in best["outcome"]
+
+
+def test_what_two_remedies_share_is_told_once():
+    remedies = [trials.Remedy("linearity", "", f"Add {term}. Mind it.", {}) for term in "aab"]
+    assert words.in_turn(remedies) == "Add a. Mind it. Then add b."

@@ -108,9 +108,9 @@ def _plan(bench: Bench, first_moves: Sequence[Trial]) -> Trial:
     roads = [first_moves]
     if "linearity" in bench.start.findings:
         roads = [[move for move in first_moves if move.remedies[0].is_power == power] for power in (False, True)]
-    plans = [_completed(bench, first) for moves in roads if (first := _best(bench.start, moves))]
     logged = _try_all(bench, bench.start, [shape.logs_of_both_sides])
-    plans += [_completed(bench, first) for first in logged if _mends_the_scale(first, bench.start)]
+    plans = [_completed(bench, first) for first in logged if _mends_the_scale(first, bench.start)]
+    plans += [_completed(bench, first) for moves in roads if (first := _best(bench.start, moves))]
     return min(
         plans,
         key=lambda plan: (plan.badness_of("linearity"), plan.badness, len(plan.remedies), len(plan.excused)),

@@ -86,20 +86,22 @@ def _bends(situation: Situation, variable: str) -> Iterator[Remedy]:
 
     if is_straight:
         # The square of a variable far from 0, such as a year, is all but the variable itself.
-        base = centred(variable, values) if abs(values.mean()) > _FAR_FROM_ZERO * values.std() else variable
+        shifted = centred(variable, values) if abs(values.mean()) > _FAR_FROM_ZERO * values.std() else variable
         advice = f"Add the square of {variable}, so that its slope can change."
-        yield remedy("a square", advice, add_terms(situation.subject.spec.formula, [f"I({base}^2)"]))
+        yield remedy("a square", advice, add_terms(situation.subject.spec.formula, [f"I({shifted}^2)"]))
         whole = situation.declared.variable(variable)
         if variable == quote_name(terms[0].sources[0]) and isinstance(whole, Numbers) and whole.values.min() > 0:
             advice = f"Take the log of {variable}. Its coefficient then describes relative changes in {variable}."
             yield remedy("the log", advice, replace_variable(design.formula, variable, f"log({variable})"))
     distinct, columns = len(np.unique(values)), sum(len(term.columns) for term in terms)
+    # On its own scale, most of such a variable would lie in a corner.
+    base = f"log({variable})" if is_straight and _spans_magnitudes(situation.declared, variable) else variable
     for df in (df for df in (4, 7) if columns < df < distinct and df <= len(values) / 4):
-        spline = f"ns({variable}, df = {df})"
+        spline = f"ns({base}, df = {df})"
         formula = (
             replace_variable(design.formula, term, spline) if len(terms) == 1 else swap_terms(design, terms, [spline])
         )
-        advice = f"Give {variable} a natural spline. Its coefficients mean little one by one: read the fitted curve."
+        advice = f"Give {base} a natural spline. Its coefficients mean little one by one: read the fitted curve."
         yield remedy(f"a spline with {df} df", advice, formula, last_resort=True)
     if is_straight and 3 < distinct <= min(7, len(values) / 3):
         advice = f"Treat the {distinct} values of {variable} as levels, each with its own mean."

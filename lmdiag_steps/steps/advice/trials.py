@@ -85,6 +85,8 @@ class Trial:
     changes: Changes = field(default_factory=dict)
     rss: float = nan
     bic: float = nan
+    moves: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    """The estimates before and after, of focus coefficients that keep their meaning and move by a standard error."""
 
     @property
     def badness(self) -> float:
@@ -170,7 +172,25 @@ class Bench:
         findings = before.findings | {step: worst_first(JUDGES[step](subject)) for step in steps if step not in unseen}
         findings, fit = {step: found for step, found in findings.items() if found}, subject.fit
         rss = max(fit.rss, fit.rounding_rss, 1e-300)
-        return Trial(findings, (*before.remedies, remedy), changes, rss, fit.n * log(rss) + fit.k * log(fit.n))
+        bic, moves = fit.n * log(rss) + fit.k * log(fit.n), {} if sampled else self._moves(design, subject)
+        return Trial(findings, (*before.remedies, remedy), changes, rss, bic, moves)
+
+    def _moves(self, design: Design, after: Subject) -> dict[str, tuple[float, float]]:
+        before = self.context.subject
+        names = [{term.name for term in subject.terms} for subject in (before, after)]
+        changed = {
+            s for term in (*before.terms, *after.terms) if term.name in names[0] ^ names[1] for s in term.sources
+        }
+        kept = [term for term in before.focus if changed.isdisjoint(term.sources)]
+        if design.response != self.context.design.response:
+            return {}
+        old, new = before.fit, dict(zip((after.names[j] for j in after.fit.kept), after.fit.coefficients, strict=True))
+        return {
+            name: (float(old.coefficients[at]), float(new[name]))
+            for at in old.positions(tuple(column for term in kept for column in term.columns))
+            if (name := before.names[old.kept[at]]) in new
+            and abs(new[name] - old.coefficients[at]) >= old.sigma * old.unscaled_errors[at]
+        }
 
     @cached_property
     def _unseen(self) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from lmdiag_steps.report.cells import listed
+from lmdiag_steps.report.cells import listed, number
 from lmdiag_steps.steps.advice.trials import ABOUT_ONE_ROW, Remedy, Trial, gross_steps
 from lmdiag_steps.steps.catalog import DIAGNOSTICS
 from lmdiag_steps.verdicts.check import Check
@@ -38,6 +38,8 @@ def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
         "; it ".join(f"{verb} {_named(steps, before)}" for verb, steps in gains.items() if steps) or "clears nothing"
     )
     sentences = [f"Tried on a sample of {sample_size:,} rows: it {helps}." if sample_size else f"Tried: it {helps}."]
+    if moves := [f"{name} from {number(old)} to {number(new)}" for name, (old, new) in after.moves.items()]:
+        sentences.append(f"It moves {listed(moves, 3)}.")
     is_rescaled = any(remedy.is_power for remedy in after.remedies)
     if is_rescaled and gross_steps(before.findings) and after.findings.keys().isdisjoint(ABOUT_ONE_ROW):
         sentences.append("So the likely cause is the scale, and not a wrong row.")
@@ -52,8 +54,10 @@ def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
 
 
 def in_turn(remedies: Sequence[Remedy]) -> str:
-    first, *later = (remedy.advice for remedy in remedies)
-    return " Then ".join([first, *(advice[0].lower() + advice[1:] for advice in later)])
+    """A remark that two remedies share is told once, and so is a spline that gives way to a freer one."""
+    first, *later = dict.fromkeys(remedy.advice for remedy in remedies)
+    text = " Then ".join([first, *(advice[0].lower() + advice[1:] for advice in later)])
+    return " ".join(dict.fromkeys(re.split(r"(?<=\.) ", text)))
 
 
 def covered(step: str, start: Trial) -> str:
@@ -62,4 +66,4 @@ def covered(step: str, start: Trial) -> str:
 
 def by_hand(step: str, finding: Check) -> str:
     case = finding.case or "the row"
-    return DIAGNOSTICS[step].next_step_for(finding.check).format(case=f"case {case}" if case.isdigit() else case)
+    return DIAGNOSTICS[step].next_step_for(finding.check).replace("{case}", f"case {case}" if case.isdigit() else case)
