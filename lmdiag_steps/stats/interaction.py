@@ -1,13 +1,12 @@
 """Products of two terms that the model lacks. A term's columns are rebuilt from the fit's Q, a block at a time."""
 
 from collections.abc import Callable
-from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from lmdiag_steps.stats.blocks import Floats, Ints, row_blocks
-from lmdiag_steps.stats.linear_fit import LinearFit
+from lmdiag_steps.stats.linear_fit import LinearFit, fit_linear
 from lmdiag_steps.stats.outcome import Outcome, f_test
 
 _ALIASED = 1e-10  # of a length, and of a squared one
@@ -29,7 +28,7 @@ def term_basis(fit: LinearFit, columns: tuple[int, ...], column: Callable[[int],
     return loadings
 
 
-def term_values(fit: LinearFit, basis: Floats, rows: slice = slice(None)) -> Floats:
+def term_values(fit: LinearFit, basis: Floats, rows: Ints | slice = slice(None)) -> Floats:
     """On the original scale, with a row for each row of the `basis`."""
     values = basis @ fit.q[rows].T
     return values if fit.root_weights is None else values / fit.root_weights[rows]
@@ -85,15 +84,12 @@ def interaction(fit: LinearFit, bases: tuple[Floats, Floats]) -> Interaction | N
 
 
 def thinned(fit: LinearFit, rows: Ints) -> LinearFit:
-    """Some rows of a fit, with a Q that is orthonormal only on average. It serves to rank variables, not to test."""
-    rows = rows[fit.hat[rows] < 1]
-    return LinearFit(
-        q=fit.q[rows] * sqrt(fit.n / len(rows)),
-        r=fit.r,
-        kept=fit.kept,
-        coefficients=fit.coefficients,
-        y=fit.y[rows],
-        whitened_residuals=fit.whitened_residuals[rows],
-        weights=None if fit.weights is None else fit.weights[rows],
-        has_intercept=fit.has_intercept,
-    )
+    """The residuals of some rows, fitted anew to the design. It serves to rank variables, not to test.
+
+    Those rows of Q are orthonormal only on average, which would let an aliased variable seem strong.
+    """
+    columns = np.asfortranarray(fit.q[rows])
+    if fit.root_weights is not None:
+        columns /= fit.root_weights[rows, None]
+    weights = None if fit.weights is None else fit.weights[rows]
+    return fit_linear(columns, fit.residuals[rows], weights, has_intercept=fit.has_intercept)

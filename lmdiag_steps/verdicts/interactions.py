@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc
 
-from lmdiag_steps.stats.blocks import Floats
+from lmdiag_steps.stats.blocks import Floats, Ints
 from lmdiag_steps.stats.column_bank import BankFit
 from lmdiag_steps.stats.interaction import Interaction, interaction, products, term_basis, term_values, thinned
 from lmdiag_steps.stats.linear_fit import LinearFit
@@ -74,13 +74,16 @@ def _search(subject: Subject) -> _Search:
 
 def _correlations(subject: Subject, fit: LinearFit, terms: Sequence[Term], pairs: Sequence[tuple[int, int]]) -> Floats:
     """Of each product with the response, given the design."""
-    is_sampled = not isinstance(fit, BankFit) and len(rows := sampled_rows(fit.n)) < fit.n
-    seen = thinned(fit, rows) if is_sampled else fit
+    rows: Ints | slice = slice(None)
+    seen = fit
+    if not isinstance(fit, BankFit) and len(sample := sampled_rows(fit.n)) < fit.n:
+        rows = sample[fit.hat[sample] < 1]
+        seen = thinned(fit, rows)
     values: dict[int, Floats] = {}
 
     def made(*pair: int) -> Floats:
         for i in set(pair) - values.keys():
-            values[i] = term_values(seen, term_basis(fit, terms[i].columns, subject.column))
+            values[i] = term_values(fit, term_basis(fit, terms[i].columns, subject.column), rows)
         return products(*(values[i] for i in pair))
 
     if not isinstance(fit, BankFit):

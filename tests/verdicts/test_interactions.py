@@ -112,3 +112,13 @@ def test_fits_that_share_a_bank_find_it_too():
         shared = replace(alone, fit=bank.fit([whole.names.index(name) for name in alone.names], True))
         assert screen(shared, JUDGES).message == screen(alone, JUDGES).message
         assert "depends on" in screen(shared, JUDGES).message
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_aliased_products_do_not_crowd_it_out_of_a_sample(seed):
+    """The product of two dummies of one variable is never new."""
+    rng, n = np.random.default_rng(seed), 20_000
+    group, (x, noise) = rng.integers(6, size=n), rng.normal(size=(2, n))
+    data = {f"d{level}": 1.0 * (group == level) for level in range(1, 6)} | {"x": x}
+    assert judged(data | {"y": group + x + noise}, "y ~ .")["interaction"].status == "pass"
+    assert told(data | {"y": group + x + 0.65 * x * data["d1"] + noise}, "y ~ .") == [("interaction", "d1:x")]
