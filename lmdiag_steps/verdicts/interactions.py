@@ -15,7 +15,7 @@ from lmdiag_steps.stats.linearity import bend, partial_correlations
 from lmdiag_steps.stats.sampling import sampled_rows
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.verdicts.curves import robust_p
-from lmdiag_steps.verdicts.grading import level
+from lmdiag_steps.verdicts.grading import level, why_unreadable
 from lmdiag_steps.verdicts.gross import judged_fit, once_a_fit
 from lmdiag_steps.verdicts.subject import Subject, once
 
@@ -122,7 +122,7 @@ def strongest_interaction(subject: Subject) -> Strongest | None:
 def alarming_interaction(subject: Subject) -> Strongest | None:
     """Products that are all too slight for an alarm need no test."""
     limit = subject.spec.thresholds.curve
-    if _ROUGHNESS * _search(subject).shares.max(initial=0) < limit:
+    if why_unreadable(judged_fit(subject)) or _ROUGHNESS * _search(subject).shares.max(initial=0) < limit:
         return None
     found = strongest_interaction(subject)
     return found if found and found.evidence < 1 and found.test.share >= limit else None

@@ -28,3 +28,16 @@ def test_a_missing_interaction_is_named_drawn_and_mended(results, name):
     best = pd.read_parquet(results / f"models/{name}/advice/remedies.parquet").iloc[0]
     assert best["yaml"].endswith(MODELS[name].replace(" + ", ":"))
     assert best["outcome"] == "Tried: it clears the missing interaction. No warning remains."
+
+
+def test_none_is_drawn_from_the_rounding_of_rows_that_fit_exactly(project):
+    columns = {}
+    for seed in (3, 7):
+        rng = np.random.default_rng(seed)
+        x, z = rng.integers(9, size=200), rng.integers(2, size=200)
+        columns |= {f"x{seed}": x, f"z{seed}": z, f"y{seed}": 1 + 0.1 * x + 0.3 * z + 50 * (np.arange(200) == 3)}
+    pd.DataFrame(columns).to_csv(project.folder / "data.csv", index=False)
+    models = "models: {m: {formula: 'y{i} ~ x{i} + z{i}', for_each: {i: [3, 7]}, wls: false}}"
+    project.write(f"datasets: {{data: {{path: data.csv}}}}\n{models}").run_here()
+    assert len(list(project.results.rglob("partial_residuals.png"))) == 2
+    assert not list(project.results.rglob("interaction.png"))
