@@ -1,5 +1,6 @@
 """Delimited text, read in blocks so that a column of numbers is never held as text."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -163,7 +164,8 @@ def _without_notes(text: str, delimiter: str, numbers: range, table: _Table) -> 
 
 def _split_evenly(text: str, delimiter: str, width: int, n_lines: int) -> list[pa.Array] | None:
     """Arrow's quick split, if every line is one whole row."""
-    if '"' in text and f'{delimiter} "' in text:
+    # Arrow keeps a quote that follows spaces as part of the cell, and `split_rows` does not.
+    if '"' in text and ' "' in text and re.search(f'[\n{re.escape(delimiter)}] +"', f"\n{text}"):
         return None
     data, names = text.encode(), [str(i) for i in range(width)]
     try:

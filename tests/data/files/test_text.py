@@ -30,6 +30,8 @@ SAVED_AS = {
     "spaces and prose": 'Second wave of 2020\nx y g\n1.5 10 a\n-2.25 . "b c"\n3 30 None\nFrom the 2020 survey\n',
     "write.table": '"x" "y" "g"\n"1" 1.5 10 "a"\n"2" -2.25 NA "b c"\n"3" 3 30 "None"\n',
     "write.csv": '"","x","y","g"\n"p",1.5,10,"a"\n"q",-2.25,NA,"b c"\n"r",3,30,"None"\n',
+    "quotes after two spaces": 'x,y,g\n1.5,  "10",  "a"\n-2.25,,  "b c"\n3,  "30",  "None"\n',
+    "quotes after an indent": 'x,y,g\n "1.5",10,a\n"-2.25",,b c\n "3",30,None\n',
     "trailing delimiters": CLEAN.replace("\n", ",,\n"),
     "trailing delimiter on data": "x,y,g\n1.5,10,a,\n-2.25,,b c,\n3,30,None,\n",
     "trailing delimiter on names": CLEAN.replace("g\n", "g,\n"),
