@@ -7,6 +7,7 @@ from lmdiag_steps.digests import file_digest, library_versions
 from lmdiag_steps.results.manifest import Manifest
 from lmdiag_steps.study.resolved import Study
 from lmdiag_steps.study.source import shown
+from lmdiag_steps.study.thresholds import Thresholds
 
 _MOST_LINES = 20
 
@@ -19,7 +20,7 @@ def verify_results(folder: Path, manifest: Manifest, study: Study | None) -> tup
         lines.append("Not checked: whether the study or its data have changed. Name the study's file with --study.")
     else:
         name = ", ".join(str(shown(file)) for file in study.source.files)
-        stale = _changed_settings(manifest.study, study.as_data()) + _changed_data(manifest, study)
+        stale = _changed_settings(_with_defaults(manifest.study), study.as_data()) + _changed_data(manifest, study)
         lines += _account(stale, f"Current: they match {name} and its data.", f"Out of date against {name}:")
         faults += stale
     now = library_versions()
@@ -41,6 +42,13 @@ def damaged_files(folder: Path, manifest: Manifest) -> list[str]:
 def _account(faults: list[str], if_none: str, heading: str) -> list[str]:
     more = [f"and {len(faults) - _MOST_LINES:,} more"] if len(faults) > _MOST_LINES else []
     return [heading, *(f"  {line}" for line in faults[:_MOST_LINES] + more)] if faults else [if_none]
+
+
+def _with_defaults(stored: dict[str, Any]) -> dict[str, Any]:
+    """A threshold that came with a later release than the results is no change of the study, unless it is set."""
+    defaults = Thresholds().model_dump(mode="json")
+    models = {name: model | {"thresholds": defaults | model["thresholds"]} for name, model in stored["models"].items()}
+    return stored | {"models": models}
 
 
 def _changed_settings(old: Any, new: Any, key: str = "") -> list[str]:

@@ -22,6 +22,10 @@ def test_every_command_opens_results_of_format_1(lmdiag, tmp_path):
     lmdiag("export", STORED, tmp_path / "tables.xlsx", "--table", "influence/cases")
 
 
+def test_thresholds_that_came_later_leave_results_of_format_1_current(lmdiag):
+    assert "Current" in lmdiag("verify", STORED, "--study", FORMAT_1 / "study.yaml")
+
+
 def test_python_opens_results_of_format_1():
     results = lmdiag_steps.load(STORED)
     assert list(results.coefficients["estimate"]) == pytest.approx([3.0000909, 0.5000909])  # Anscombe's line
