@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from lmdiag_steps.stats.linear_fit import LinearFit
+from lmdiag_steps.stats.outcome import f_test
 from lmdiag_steps.stats.terms import Term
 
 
@@ -33,12 +33,12 @@ class TermTest(NamedTuple):
     p_value: float
 
 
-def f_test(extra_rss: float, extra_df: int, rss: float, df_residual: int) -> tuple[float, float]:
+def nested_f(extra_rss: float, extra_df: int, rss: float, df_residual: int) -> tuple[float, float]:
     """The F statistic and p-value for `extra_df` more columns that lower the residual sum of squares to `rss`."""
     if extra_df < 1 or df_residual < 1 or not rss > 0:
         return np.nan, np.nan
-    statistic = max(extra_rss, 0) / extra_df / (rss / df_residual)
-    return statistic, float(special.fdtrc(extra_df, df_residual, statistic))
+    statistic, _, p_value = f_test(max(extra_rss, 0), extra_df, rss, df_residual)
+    return statistic, p_value
 
 
 def summarize(fit: LinearFit) -> Summary:
@@ -59,7 +59,7 @@ def summarize(fit: LinearFit) -> Summary:
         fit.sigma,
         r_squared,
         adjusted,
-        *f_test(explained, k - baseline, rss, fit.df_residual),
+        *nested_f(explained, k - baseline, rss, fit.df_residual),
         aic=float(deviance + 2 * (k + 1)),
         bic=float(deviance + np.log(n) * (k + 1)),
         rss=fit.rss,
@@ -78,6 +78,6 @@ def type_two_anova(fit: LinearFit, terms: Sequence[Term]) -> list[TermTest]:
         # Rows of R's inverse span what is lost by dropping those coefficients; the relatives' share comes first.
         lost = np.linalg.qr(fit.r_inverse[np.concatenate([relatives, own])].T)[0][:, len(relatives) :]
         extra = float(np.sum((effects @ lost) ** 2))
-        test = f_test(extra, len(own), np.nan if fit.is_perfect else fit.rss, fit.df_residual)
+        test = nested_f(extra, len(own), np.nan if fit.is_perfect else fit.rss, fit.df_residual)
         tests.append(TermTest(term.name, extra, len(own), *test))
     return tests

@@ -9,7 +9,7 @@ import numpy as np
 from lmdiag_steps.report import cells
 from lmdiag_steps.report.sections import Cell, Row, Section, Styled, Table
 from lmdiag_steps.stats.nesting import nested_pairs
-from lmdiag_steps.stats.summary import f_test
+from lmdiag_steps.stats.summary import nested_f
 from lmdiag_steps.steps.fingerprint import Fingerprint, read_fingerprint
 from lmdiag_steps.steps.inputs import StudyInputs
 from lmdiag_steps.steps.output import Columns, Output, texts
@@ -86,7 +86,7 @@ def _tests(number: int, group: Sequence[tuple[Row, Fingerprint]]) -> list[_Test]
         rss, df_residual = np.nan if larger["aic"] is None else larger["rss"], larger["df_residual"]
         for smaller in (rows[other] for other in within.tolist()):
             extra, df = max(smaller["rss"] - larger["rss"], 0.0), larger["rank"] - smaller["rank"]
-            test = f_test(extra, df, rss, df_residual)
+            test = nested_f(extra, df, rss, df_residual)
             tests.append(_Test(number, smaller["model"], larger["model"], df, df_residual, extra, *test))
     return tests
 
