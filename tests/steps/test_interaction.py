@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-MODELS = {"slopes": "x + g", "cells": "h + g", "surface": "x + z"}
+MODELS = {"slopes": "x + g", "cells": "h + g", "surface": "x + z", "capped": "x + top"}
 
 
 @pytest.fixture(scope="module")
@@ -11,8 +11,14 @@ def results(make_project):
     project, rng = make_project(), np.random.default_rng(4)
     (x, z, noise), g, h = rng.normal(size=(3, 200)), rng.choice(["a", "b", "c"], 200), rng.choice(["u", "v"], 200)
     sign = np.where(g == "a", 1, -1)
-    responses = {"slopes": x * sign, "cells": sign * np.where(h == "u", 1, -1), "surface": x * z}
+    responses = {
+        "slopes": x * sign,
+        "cells": sign * np.where(h == "u", 1, -1),
+        "surface": x * z,
+        "capped": 3 * x * z.clip(None, -0.7),
+    }
     columns = {name: mean + noise for name, mean in responses.items()} | {"x": x, "z": z, "g": g, "h": h}
+    columns["top"] = z.clip(None, -0.7)
     pd.DataFrame(columns).to_csv(project.folder / "data.csv", index=False)
     models = "".join(f"  {name}: {{formula: {name} ~ {terms}, wls: false}}\n" for name, terms in MODELS.items())
     project.write(f"datasets: {{data: {{path: data.csv}}}}\nmodels:\n{models}").run_here()

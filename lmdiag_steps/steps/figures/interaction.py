@@ -43,8 +43,7 @@ def _groups(by: Predictor) -> Iterator[tuple[str, Ints]]:
         names = by.axis.fixed_ticks or {value: text.number(value, 4) for value in np.unique(sample).tolist()}
         yield from ((f"= {name}", np.flatnonzero(values == value)) for value, name in names.items())
         return
-    cuts = pairwise([-np.inf, *np.quantile(sample, [1 / 3, 2 / 3]), np.inf])
-    for name, (low, high) in zip(
-        ("in its lowest third", "in its middle third", "in its highest third"), cuts, strict=True
-    ):
+    below_top = sample[sample < sample[-1]][-1]  # many ties at the top would otherwise leave one group
+    cuts = pairwise([-np.inf, *np.quantile(sample, [1 / 3, 2 / 3]).clip(None, below_top), np.inf])
+    for name, (low, high) in zip(("low", "middling", "high"), cuts, strict=True):
         yield name, np.flatnonzero((values > low) & (values <= high))
