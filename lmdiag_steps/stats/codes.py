@@ -7,8 +7,8 @@ import numpy as np
 
 from lmdiag_steps.stats.blocks import Floats
 
-_CODE = re.compile(r"-?(9+[5-8]?|77+|88+)|-[1-9]0*")
-_FOLLOWER = re.compile("[78]")  # as in 7 for "refused" beside 9 for "unknown"
+_CODE = re.compile(r"-?(9+[78]?|77+|88+)|-[1-9](00+)?")
+_FOLLOWER = re.compile("[78]|9+[56]")  # as in 7 for "refused" beside 9 for "unknown"
 _MOST_CODES = 3
 
 

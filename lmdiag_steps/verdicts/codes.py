@@ -1,5 +1,7 @@
 """Is a code for "missing" being used as a number? Rows that share one hide each other from the outlier test."""
 
+import numpy as np
+
 from lmdiag_steps.language.nodes import quote_name
 from lmdiag_steps.stats.codes import Codes, likely_codes
 from lmdiag_steps.verdicts.check import Check
@@ -19,14 +21,16 @@ def _by_column(subject: Subject) -> dict[str | None, Codes | None]:
             is_plain = term.kind == "numeric" and term.name == quote_name(term.sources[0])
             known[key] = likely_codes(subject.column(term.columns[0])) if is_plain else None
         found[term.name] = known[key]
-    return {**found, None: likely_codes(subject.fit.y) if subject.fit.offset is None else None}
+    fit = subject.fit
+    response = fit.y if fit.offset is None else np.round(fit.y + fit.offset, 9)
+    return {**found, None: likely_codes(response)}
 
 
 def judge(subject: Subject) -> Check:
     limit, fail_at = subject.spec.thresholds.code_gap, subject.spec.thresholds.code_gap_fail
     found = [(codes, name) for name, codes in _by_column(subject).items() if codes and codes.gap >= limit]
     if not found:
-        message = "No column has a far value such as 99 or -999 in several rows."
+        message = "No untransformed column has a far value such as 99 or -999 in several rows."
         return Check(_NAME, "pass", message, statistic=0, effect=0, threshold=limit)
     codes, name = max(found, key=lambda pair: pair[0].gap)
     values, (low, high) = " or ".join(map(str, codes.values)), codes.others

@@ -25,7 +25,17 @@ def test_codes_are_found_with_their_distance(values, codes, gap):
     assert (found.values, found.gap) == (codes, pytest.approx(gap))
 
 
-@pytest.mark.parametrize("values", [[0.1, 1, 10, 100] * 2, [0, 1, 9] * 2, [1, 2, 3, 99], [1, 2, 3, 99.5, 99.5]])
+@pytest.mark.parametrize(
+    "values",
+    [
+        [0.1, 1, 10, 100] * 2,
+        [-80, -20, 4, 25] * 2,
+        [0, 1, 2, 5, 95] * 2,
+        [0, 1, 9] * 2,
+        [1, 2, 3, 99],
+        [1, 2, 3, 99.5, 99.5],
+    ],
+)
 def test_doses_levels_and_lone_values_are_no_codes(values):
     assert likely_codes(np.array(values, float)) is None
 
@@ -43,6 +53,10 @@ def test_a_code_leads_the_findings_in_steps_and_grids(column, start):
     assert (lead.check, lead.status, lead.case) == ("missing_code", "fail", "5")
     assert lead.message.startswith(start)
     assert screen(subject_of(coded(column), "y ~ x + z"), JUDGES).message == lead.message
+
+
+def test_an_offset_does_not_hide_a_code():
+    assert judged(coded("y"), "y ~ x + offset(z)")["missing_code"].status == "fail"
 
 
 def test_a_code_in_rows_left_out_or_within_the_threshold_passes():
