@@ -2,9 +2,10 @@
 
 import io
 import re
+from contextlib import suppress
 from typing import Any
 
-from rich.console import Console
+import rich.console
 from rich.table import Table
 from rich.text import Text
 
@@ -19,6 +20,13 @@ _IN_ASCII = str.maketrans({"−": "-", "–": "-", "²": "^2", "³": "^3", "×":
 
 Line = tuple[str | tuple[str, str], ...]
 """Cells: a text, or a text and its key in `_STYLES`."""
+
+
+class Console(rich.console.Console):
+    def on_broken_pipe(self) -> None:
+        """Fall silent when the reader has gone, as `head` does. An exit in a job's thread would hang Snakemake."""
+        with suppress(SystemExit):
+            super().on_broken_pipe()
 
 
 def print_outcome(study: Study, outcome: dict[str, Any]) -> bool:

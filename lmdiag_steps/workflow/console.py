@@ -3,9 +3,7 @@
 import logging
 from typing import Any
 
-from rich.console import Console
-
-from lmdiag_steps.report.terminal import print_outcome
+from lmdiag_steps.report.terminal import Console, print_outcome
 from lmdiag_steps.study.resolved import Study
 
 _SNAKEMAKE = logging.getLogger("snakemake.logging")

@@ -5,6 +5,7 @@ import ntpath
 import os
 import re
 import stat
+import subprocess
 
 import pandas as pd
 import psutil
@@ -77,3 +78,15 @@ def test_a_tilde_names_only_a_home_that_exists(project, monkeypatch, path, found
     monkeypatch.setenv("USERNAME", "me")
     study = open_study([project.write(STUDY.replace("DATA/savings.csv", path)).study])
     assert study.data_files["d"] == project.folder / found
+
+
+def test_a_run_ends_when_its_output_has_no_reader(project):
+    project.write("{figures: none, datasets: {a: {path: DATA/anscombe.csv}}, models: {m: {formula: y1 ~ x1}}}")
+    command = ["lmdiag", "run", str(project.study)]
+    with subprocess.Popen(command, cwd=project.folder, env=project.environment, stdout=subprocess.PIPE) as run:
+        run.stdout.close()
+        try:
+            assert run.wait(120) == 0
+        finally:
+            run.kill()
+    assert (project.results / "report.html").is_file()
