@@ -2,6 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import lmdiag_steps
+
 STUDY = """
 figures: none
 datasets:
@@ -198,3 +200,14 @@ def test_figures_are_drawn_only_when_asked_for(study):
         name: {p.stem for p in study.results.glob(f"models/{name}/robustness/*.png")} for name in ("focused", "savings")
     }
     assert drawn == {"focused": {"scenarios", "confounding"}, "savings": set()}
+
+
+def test_a_reweighting_that_loses_precision_changes_no_conclusion():
+    x, z, noise = np.random.default_rng().normal(size=(3, 30))
+    frame = pd.DataFrame({"x": x, "z": np.exp(z), "y": x + noise})
+    result = lmdiag_steps.diagnose(frame, "y ~ x + z", figures="none", focus="x")
+    p_values = result.table("robustness/scenarios").query("term == 'x'").set_index("scenario")["p_value"]
+    assert p_values["wls"] > 0.05 > p_values["hc3"]
+    notes = result.table("robustness/notes").query("topic == 'scenarios'")
+    assert not notes["alarming"].any()
+    assert notes["message"].str.contains("no guide to x").any()

@@ -24,6 +24,7 @@ from lmdiag_steps.verdicts.subject import Subject
 
 _MOST_PANELS = 12
 _SMALL_MOVE = 0.2  # standard errors
+_BLURRED = 1.5
 _VARIED = "standard errors, weights or rows"
 _ERRORS = {"classical": "classical", "hc3": "HC3", "cluster": "cluster-robust", "hac": "Newey-West"}
 _WHY_UNTESTED = {"hc3": "one row alone decides the estimate", "cluster": "too few clusters bear on the estimate"}
@@ -130,6 +131,9 @@ class _Comparison:
     def __init__(self, subject: Subject, scenarios: Sequence[Scenario], columns: list[int]) -> None:
         self.subject, self.scenarios, self.alpha = subject, scenarios, subject.spec.thresholds.alpha
         self.reference = next(one for one in scenarios if one.name == _name_of(subject.spec.inference))
+        errors = {one.name: one.values.std_error for one in scenarios}
+        # Reweighting is meant to gain precision. Where it loses much, a few rows have been given most of the weight.
+        self._blurred = [j for j in columns if "wls" in errors and errors["wls"][j] > _BLURRED * errors["hc3"][j]]
         self.changes = {column: self._changes(column) for column in columns}
         self.columns = sorted(columns, key=self._urgency)
 
@@ -142,6 +146,8 @@ class _Comparison:
         """By scenario: `sign`, `lost` or `gained`."""
         before, changes = self.reference.values, {}
         for name, _, _, after, _ in self.scenarios:
+            if name == "wls" and column in self._blurred:
+                continue
             was, now = before.p_value[column] < self.alpha, after.p_value[column] < self.alpha
             if (was or now) and np.sign(before.estimate[column]) == -np.sign(after.estimate[column]):
                 changes[name] = "sign"
@@ -195,6 +201,9 @@ class _Comparison:
     def _untested(self) -> Iterator[Note]:
         """The coefficients that a scenario cannot test, with each reason given once."""
         subject = self.subject
+        if self._blurred:
+            names = listed([subject.names[column] for column in self._blurred])
+            yield Note(f"The reweighted fit is no guide to {names}: its estimated weights lose too much precision.")
         lone_levels = set() if subject.focus else {c for t in subject.terms if t.kind == "factor" for c in t.columns}
         for one in self.scenarios:
             comparable = self.scenarios[0] if one.n == self.reference.n else self.reference
