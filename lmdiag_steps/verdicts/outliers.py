@@ -5,6 +5,7 @@ import numpy as np
 from lmdiag_steps.stats.blocks import Floats, Ints
 from lmdiag_steps.stats.outcome import Outcome
 from lmdiag_steps.stats.outliers import two_sided_p
+from lmdiag_steps.stats.sampling import sampled_rows
 from lmdiag_steps.verdicts import codes
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.grading import case_label, grade, not_computable, nothing_found, reported, why_unreadable
@@ -22,6 +23,7 @@ from lmdiag_steps.verdicts.subject import Subject
 from lmdiag_steps.verdicts.unevenness import local_spread
 
 _NAME = "bonferroni_outlier"
+_BEYOND = 1.5
 
 
 def checks(subject: Subject) -> list[Check]:
@@ -46,7 +48,8 @@ def discordance(subject: Subject, rows: Ints) -> Floats:
         sizes[aside] = np.maximum(sizes[aside], errors / judged.sigma)
     unexplained = sizes
     if (spread := local_spread(subject)) is not None:
-        unexplained = sizes / np.maximum(spread[rows], 1)
+        # A trend in the spread is not followed far beyond the rows that show it.
+        unexplained = sizes / spread[rows].clip(1, max(_BEYOND * np.quantile(spread[sampled_rows(fit.n)], 0.98), 1))
     if bent := straightened(subject, fit):
         squares = bent.residuals()[rows] ** 2 / np.maximum(bent.one_minus_hat()[rows], 1e-8)
         others = np.maximum(np.linalg.norm(bent.residuals()) ** 2 - squares, fit.rounding_rss)

@@ -186,6 +186,15 @@ def test_a_remedy_says_how_far_it_moves_the_focus(project):
     assert f"It moves middle from {number(old)} to {number(new)}." in best["outcome"]
 
 
+def test_a_shape_that_fits_no_better_is_not_offered(project):
+    year = np.arange(50.0, 74)
+    calls = (year - 48) / 2 + 150 * ((year > 63) & (year < 70)) * (year - 58) / 9 + np.sin(year)
+    pd.DataFrame({"id": year, "year": year, "calls": calls}).to_csv(project.folder / "own.csv", index=False)
+    alarms, remedies = run(project, {"m": {"formula": "calls ~ year"}})
+    assert "linearity" in alarms["m"]
+    assert not remedies["m"]["yaml"].dropna().str.contains("calls ~ log(year)", regex=False).any()
+
+
 def test_what_two_remedies_share_is_told_once():
     remedies = [trials.Remedy("linearity", "", f"Add {term}. Mind it.", {}) for term in "aab"]
     assert words.in_turn(remedies) == "Add a. Mind it. Then add b."

@@ -218,3 +218,10 @@ def test_box_cox_seconds_a_weak_trend_in_the_spread(seed):
 def test_a_response_with_two_values_is_named():
     x, noise, _ = simulated()
     assert "two values" in judged({"x": x, "y": 1.0 * (x + 2 * noise > 2)}, "y ~ x")["shapiro_wilk"].message
+
+
+def test_a_faint_funnel_does_not_excuse_a_far_typo_that_a_square_reaches():
+    x, noise, _ = simulated()
+    weight = 65 + 10 * x
+    data = {"reported": weight + 2 * np.exp(x / 5) * noise, "weight": np.append(weight[:-1], 166)}
+    assert told(judged(data, "reported ~ weight + I(weight^2)"))[0] in ("single_case", "bonferroni_outlier")

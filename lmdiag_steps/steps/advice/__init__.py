@@ -23,6 +23,7 @@ from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.judges import JUDGES
 from lmdiag_steps.steps.output import Output, texts
 from lmdiag_steps.verdicts.check import Check
+from lmdiag_steps.verdicts.gross import rows_set_aside
 
 Source = Callable[[Situation], Iterator[Remedy]]
 
@@ -31,6 +32,7 @@ _CURES: tuple[Source, ...] = (shape.curves, errors.standard_errors, shape.powers
 _LONGEST_PLAN = 5
 _CLEARLY_BETTER = 6  # in BIC
 _WORTH_A_SPLINE = 0.9  # of the residual sum of squares that a simpler curve leaves
+_REAL_GAIN = 0.1  # of the share that the finding explains
 _ALTERNATIVES = 2  # for each step
 
 
@@ -76,9 +78,22 @@ def _try_all(bench: Bench, before: Trial, sources: Sequence[Source]) -> list[Tri
         cleared = (t for t in trials if t.remedies[-1].step == remedy.step and remedy.step not in t.findings)
         if remedy.last_resort and any(cleared):
             continue
-        if (trial := bench.attempt(before, remedy)) and not _is_needless(trial, trials, before):
+        trial = bench.attempt(before, remedy)
+        if trial and not _is_idle(trial, situation) and not _is_needless(trial, trials, before):
             trials.append(trial)
     return sorted((trial for trial in trials if not _is_poor_curve(trial, trials)), key=lambda trial: trial.badness)
+
+
+def _is_curve(trial: Trial) -> bool:
+    return trial.remedies[-1].step == "linearity" and not trial.remedies[-1].is_power
+
+
+def _is_idle(trial: Trial, situation: Situation) -> bool:
+    """A new shape that fits hardly better has mended nothing, even if its test slips under the cut-off."""
+    # Gross rows would drown the gain.
+    if not _is_curve(trial) or len(rows_set_aside(situation.subject)):
+        return False
+    return 1 - trial.rss / situation.subject.fit.rss < _REAL_GAIN * situation.findings["linearity"][0].effect
 
 
 def _is_needless(trial: Trial, simpler: Sequence[Trial], before: Trial) -> bool:
@@ -93,13 +108,9 @@ def _is_needless(trial: Trial, simpler: Sequence[Trial], before: Trial) -> bool:
 
 def _is_poor_curve(trial: Trial, rivals: Sequence[Trial]) -> bool:
     """The wrong shape may pass the checks too, or leave enough noise to hide other faults."""
-
-    def is_curve(one: Trial) -> bool:
-        return one.remedies[-1].step == "linearity" and not one.remedies[-1].is_power
-
-    return is_curve(trial) and any(
+    return _is_curve(trial) and any(
         rival.badness_of("linearity") <= trial.badness_of("linearity") and rival.bic < trial.bic - _CLEARLY_BETTER
-        for rival in filter(is_curve, rivals)
+        for rival in filter(_is_curve, rivals)
     )
 
 

@@ -42,14 +42,14 @@ def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
         sentences.append(f"It moves {listed(moves, 3)}.")
     is_rescaled = any(remedy.is_power for remedy in after.remedies)
     if is_rescaled and gross_steps(before.findings) and after.findings.keys().isdisjoint(ABOUT_ONE_ROW):
-        sentences.append("So the likely cause is the scale, and not a wrong row.")
+        sentences.append("So the scale may be the cause, but check the far row's record too.")
     if worse:
         checks = f"{listed([DIAGNOSTICS[step].title.lower() for step in worse])} check{'s' * (len(worse) > 1)}"
         sentences.append(f"It makes the {checks} worse. {_gist(after.findings[worse[0]][0])}")
     elif after.overshoots(before):
         sentences.append(f"It overshoots. {_gist(after.findings['heteroscedasticity'][0])}")
     if staying:
-        sentences.append(f"Still there: {_named(staying, after)}.")
+        sentences.append(f"Still there{', though weaker' * (staying == gains['eases'])}: {_named(staying, after)}.")
     return " ".join(sentences if after.findings else [*sentences, "No warning remains."])
 
 
