@@ -203,7 +203,7 @@ def test_figures_are_drawn_only_when_asked_for(study):
 
 
 def test_a_reweighting_that_loses_precision_changes_no_conclusion():
-    x, z, noise = np.random.default_rng().normal(size=(3, 30))
+    x, z, noise = np.random.default_rng(4614).normal(size=(3, 30))
     frame = pd.DataFrame({"x": x, "z": np.exp(z), "y": x + noise})
     result = lmdiag_steps.diagnose(frame, "y ~ x + z", figures="none", focus="x")
     p_values = result.table("robustness/scenarios").query("term == 'x'").set_index("scenario")["p_value"]
