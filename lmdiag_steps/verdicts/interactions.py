@@ -21,6 +21,7 @@ from lmdiag_steps.verdicts.subject import Subject, once
 
 WIDEST_TERM, _MOST_COLUMNS = 11, 24
 _RIVALS = 3
+_TALL = 50  # rows for each coefficient; with fewer, fitting a sample costs more than it saves
 _ROUGHNESS = 2  # the most by which a pair's share may exceed the sum of its products' shares
 
 
@@ -76,7 +77,8 @@ def _correlations(subject: Subject, fit: LinearFit, terms: Sequence[Term], pairs
     """Of each product with the response, given the design."""
     rows: Ints | slice = slice(None)
     seen = fit
-    if not isinstance(fit, BankFit) and len(sample := sampled_rows(fit.n)) < fit.n:
+    is_tall = fit.n > _TALL * fit.k and not isinstance(fit, BankFit)
+    if is_tall and len(sample := sampled_rows(fit.n)) < fit.n:
         rows = sample[fit.hat[sample] < 1]
         seen = thinned(fit, rows)
     values: dict[int, Floats] = {}
