@@ -55,7 +55,9 @@ def box_cox(profile: BoxCox, response: str) -> bytes:
     panel.vline(best, style.SMOOTH, dashed=False)
     panel.vline(1)
     panel.line(x.values, y.values, style.DATA)
-    panel.legend(f"best power {best:.2f}".replace("-", "−"), style.SMOOTH, "line")
+    panel.legend(
+        f"best power{' tried' * (best in profile.powers[[0, -1]])} {best:.2f}".replace("-", "−"), style.SMOOTH, "line"
+    )
     panel.legend("95% interval", style.SMOOTH, "band")
     panel.legend("no transformation", style.REFERENCE, "dashed")
     hint = "Good: the peak is near 1. Near 0 suggests the logarithm, near 0.5 the square root."

@@ -6,6 +6,7 @@ from math import isnan
 import numpy as np
 
 from lmdiag_steps.stats.blocks import Ints
+from lmdiag_steps.stats.box_cox import BoxCox
 from lmdiag_steps.stats.columns import equal_rows, standardized
 from lmdiag_steps.stats.interaction import interaction
 from lmdiag_steps.stats.linearity import curvature, lack_of_fit, partial_correlations, reset
@@ -151,14 +152,21 @@ def _repeats_verdict(subject: Subject) -> Check:
     return noting_outliers(subject, Check("lack_of_fit", status, message, effect=found.share, threshold=limits.curve))
 
 
+def _best_power(profile: BoxCox) -> str:
+    """An end of the search is no estimate."""
+    beyond = {profile.powers[0]: "or less", profile.powers[-1]: "or more"}
+    best, low, high = (f"{p:.0f} {beyond[p]}" if p in beyond else f"{p:.2f}" for p in (profile.best, *profile.interval))
+    return best if profile.best in beyond else f"{best} (95% interval {low} to {high})"
+
+
 def _box_cox(subject: Subject, is_curved: bool) -> Check:
     """Skew, a funnel and an outlier all move the best power, so it is an alarm only beside a curve."""
     profile, limit = power_profile(subject), subject.spec.thresholds.power
     if profile is None:
         return not_computable("box_cox", "It needs a positive response that varies, and no offset.")
-    (low, high), distance = profile.interval, abs(profile.best - 1)
+    distance = abs(profile.best - 1)
     p_value = chi_squared(profile.statistic, 1).p_value
-    message = f"The best power of the response is {profile.best:.2f} (95% interval {low:.2f} to {high:.2f})"
+    message = f"The best power of the response is {_best_power(profile)}"
     verdict = Check("box_cox", "pass", "", None, profile.best, 1, p_value, distance, limit)
     if p_value >= subject.spec.thresholds.alpha or distance < limit:
         verdict.message = f"{message}, which gives no reason to transform it."

@@ -94,6 +94,8 @@ def judge(subject: Subject) -> Check:
     message = f"{label[0].upper()}{label[1:]} lies {amount(size)} SD {side} what the other rows predict"
     if size < 0.95 * abs(fit.studentized[row]) or abs(fit.studentized[row]) < largest_studentized(fit) > size:
         message += " (once the local spread and any curve are allowed for)"
+    elif size > 1.05 * abs(fit.studentized[row]):
+        message += " (once the other far rows are set aside)"
     if outliers > 1:
         message += f"; {counted(outliers, 'case')} in all lie beyond {amount(bar)} SD."
     else:

@@ -225,3 +225,8 @@ def test_a_faint_funnel_does_not_excuse_a_far_typo_that_a_square_reaches():
     weight = 65 + 10 * x
     data = {"reported": weight + 2 * np.exp(x / 5) * noise, "weight": np.append(weight[:-1], 166)}
     assert told(judged(data, "reported ~ weight + I(weight^2)"))[0] in ("single_case", "bonferroni_outlier")
+
+
+def test_a_power_beyond_the_search_is_not_told_as_an_estimate():
+    x, noise, _ = simulated()
+    assert "is 2 or more" in judged({"x": x, "y": (40 + 10 * x + noise) ** 0.2}, "y ~ x")["box_cox"].message

@@ -180,7 +180,9 @@ class _Comparison:
         which = listed([names[column] for column in sorted(self.columns)]) if self.subject.focus else "any coefficient"
         where = "reliable refit" if has_gaps or any(self.changes.values()) else "refit"
         level = f"{100 * self.alpha:g}% level"
-        return Note(f"No {where} with other {_VARIED} changes the conclusion about {which}, at the {level}.")
+        return Note(
+            f"No {where} that was tried, with other {_VARIED}, changes the conclusion about {which}, at the {level}."
+        )
 
     def _change_note(self, column: int) -> Note:
         before, name, changes = self.reference.values, self.subject.names[column], self.changes[column]
