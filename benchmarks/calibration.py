@@ -144,6 +144,13 @@ def mistyped(rng: Random, sample: Sample) -> Sample:
     return replace(sample, typo=9 * x * (np.arange(len(x)) == rng.choice(np.flatnonzero(np.abs(x) > 1))))
 
 
+def far_group(rng: Random, sample: Sample) -> Sample:
+    """Four rows lie together beyond the first predictor's largest value, and 10 sigma below the others' fit."""
+    x, is_member = sample.predictors[0], np.arange(len(sample.errors)) < 4
+    moved = np.where(is_member, x.max() + x.std() * rng.normal(3, 0.2, len(x)), x)
+    return replace(sample, predictors=[moved, *sample.predictors[1:]], errors=sample.errors - 10 * is_member)
+
+
 FUNNEL = with_errors(lambda _, errors, x: errors * (1 + 2 * ranks(x)))
 OUTLIER = with_errors(lambda rng, errors, x: errors + 7 * (np.arange(len(x)) == rng.integers(len(x))))
 HARMLESS: dict[str, Fault] = {
@@ -164,6 +171,7 @@ FAULTS: dict[str, tuple[Fault, list[str]]] = {
     "One error of 7 sigma": (OUTLIER, ["outliers"]),
     "10 sigma at the largest x": (with_errors(lambda _, e, x: e + 10 * (x == x.max())), ["outliers", "influence"]),
     "One x typed ten times too large": (mistyped, ["outliers", "influence"]),
+    "Four rows of 10 sigma at a far x": (far_group, ["outliers", "influence"]),
 }
 STEEP_FUNNEL = with_errors(lambda _, errors, x: errors * (0.5 + np.abs(x)))
 FAKES: dict[str, tuple[Fault, list[str]]] = {

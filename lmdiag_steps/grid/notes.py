@@ -10,8 +10,7 @@ import pyarrow as pa
 from lmdiag_steps.data.arrow import to_floats, to_numpy
 from lmdiag_steps.data.values import Mask
 from lmdiag_steps.grid.summary import Curve
-from lmdiag_steps.report.cells import listed, number
-from lmdiag_steps.verdicts.phrases import counted
+from lmdiag_steps.verdicts.phrases import counted, listed, number
 
 MOST_CURVES = 8  # in words and figures; the files have all
 _STABLE = 0.9  # the share of specifications that must reach the reference's conclusion

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from lmdiag_steps.grid.notes import MOST_CURVES, choice_name, told_apart
-from lmdiag_steps.report.cells import number, p_statement
+from lmdiag_steps.report.cells import p_statement
 from lmdiag_steps.report.sections import Cell, Row, Styled, Table
+from lmdiag_steps.verdicts.phrases import number
 
 _COLUMNS = ("Coefficient", "Median", "Range", "Same sign", "Significant", "Reference", "Moved most by")
 

@@ -3,19 +3,19 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from lmdiag_steps.report.cells import listed
 from lmdiag_steps.report.sections import Row
 from lmdiag_steps.report.verdict import ALLOWED_FOR, Verdict, departure
 from lmdiag_steps.study.model import ModelSpec, VarianceModel
 from lmdiag_steps.verdicts.check import ALARMS
 from lmdiag_steps.verdicts.diagnostic import Diagnostics
-from lmdiag_steps.verdicts.phrases import counted
+from lmdiag_steps.verdicts.phrases import counted, listed
 
 _SCENARIOS = {
     "hc3": "with HC3 standard errors",
     "cluster": "with cluster-robust standard errors",
     "hac": "with Newey-West standard errors",
     "without_outliers": "without the flagged outliers",
+    "without_group": "without a group of outlying cases",
     "without_most_influential": "without the most influential case",
 }
 

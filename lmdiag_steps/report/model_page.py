@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lmdiag_steps.report import model_tables
-from lmdiag_steps.report.cells import number, p_statement
+from lmdiag_steps.report.cells import p_statement
 from lmdiag_steps.report.methods import methods_paragraph
 from lmdiag_steps.report.model_results import ModelResults
 from lmdiag_steps.report.pages import Figure, embedded, render
 from lmdiag_steps.report.sections import Row, Table
 from lmdiag_steps.report.verdict import Verdict, first_step, reweighting_outcome, what_matters
 from lmdiag_steps.verdicts.diagnostic import Diagnostic
+from lmdiag_steps.verdicts.phrases import number
 
 _OPEN_CHECKS = 8
 _CHECK_ORDER = ("fail", "warn", "pass", "info", "not_computable")

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from lmdiag_steps.report.cells import listed, number, p_statement, p_value
+from lmdiag_steps.report.cells import p_statement, p_value
 from lmdiag_steps.report.methods import standard_errors
 from lmdiag_steps.report.model_results import Cases, ModelResults
 from lmdiag_steps.report.sections import Cell, Row, Styled, Table
-from lmdiag_steps.verdicts.phrases import counted
+from lmdiag_steps.verdicts.phrases import counted, listed, number
 
 NAMED_ROWS = 6
 """Of a set whose removal changes a conclusion."""
@@ -45,6 +45,7 @@ _SCENARIOS = {
     "hac": "Newey-West errors",
     "wls": "Reweighted (WLS)",
     "without_outliers": "Without outliers",
+    "without_group": "Without the outlying group",
     "without_most_influential": "Without the most influential",
 }
 
@@ -61,7 +62,7 @@ def as_stored(title: str, rows: Sequence[Row], note: str = "") -> Table:
     def cell(column: str, value: Cell) -> Cell:
         if column.startswith(("correlation:", "proportion:")) and isinstance(value, float):
             return Styled(f"{value:z.2f}".replace("-", "−"), "number strong" if 0.5 <= abs(value) < 1 else "number")
-        if column == "cluster" and isinstance(value, float):
+        if column in ("cluster", "id", "row") and isinstance(value, int | float):
             return f"{value:.15g}"
         return p_value(value) if column.endswith("p_value") and isinstance(value, float) else value
 

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from lmdiag_steps.report import cells
 from lmdiag_steps.report.sections import Styled, Table
-from lmdiag_steps.verdicts.phrases import counted
+from lmdiag_steps.verdicts.phrases import counted, number
 
 
 class Figure(NamedTuple):
@@ -44,6 +44,6 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters |= {"number": cells.number, "counted": counted, "laid_out": _laid_out}
+    environment.filters |= {"number": number, "counted": counted, "laid_out": _laid_out}
     environment.globals |= {"STATUS_WORDS": cells.STATUS_WORDS, "BADNESS": cells.BADNESS}
     return environment

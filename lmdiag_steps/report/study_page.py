@@ -10,7 +10,7 @@ from lmdiag_steps.report.pages import render
 from lmdiag_steps.report.sections import Cell, Row, Section, Table
 from lmdiag_steps.report.verdict import Verdict
 from lmdiag_steps.verdicts.diagnostic import Diagnostics
-from lmdiag_steps.verdicts.phrases import counted
+from lmdiag_steps.verdicts.phrases import counted, listed
 
 _MOST_GATE_ROWS = 200
 
@@ -94,7 +94,7 @@ def study_page(
         counts=counts,
         assumptions={step: about for step, about in diagnostics.items() if about.fault},
         models=models,
-        errors=[(message, cells.listed(broken, 12)) for message, broken in errors.items()],
+        errors=[(message, listed(broken, 12)) for message, broken in errors.items()],
         gate=gate and _gate_section(gate),
         gate_status="fail" if gate and gate.tripped else "pass",
         grids=grids,
@@ -111,7 +111,7 @@ def _lead(counts: Mapping[str, int]) -> str:
         "pass": "with no problem detected",
     }
     parts = [f"{counts[status]:,} {phrase}" for status, phrase in phrases.items() if status in counts]
-    return f"{counted(sum(counts.values()), 'model')}{': ' * bool(parts)}{cells.listed(parts)}."
+    return f"{counted(sum(counts.values()), 'model')}{': ' * bool(parts)}{listed(parts)}."
 
 
 def _gate_section(gate: GateOutcome) -> Section:

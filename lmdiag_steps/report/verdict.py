@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from operator import itemgetter
 from types import SimpleNamespace
 
-from lmdiag_steps.report.cells import STATUS_WORDS, listed
+from lmdiag_steps.report.cells import STATUS_WORDS
 from lmdiag_steps.report.sections import Row
 from lmdiag_steps.verdicts import overall
 from lmdiag_steps.verdicts.diagnostic import Diagnostics
-from lmdiag_steps.verdicts.phrases import FEW_DF, amount, counted
+from lmdiag_steps.verdicts.phrases import FEW_DF, amount, counted, listed
 
 MOST_INFLUENTIAL = "the row with the largest Cook's distance"
 """The words of the robustness note on how far that row moves an estimate."""
@@ -138,9 +138,12 @@ def what_matters(notes: Sequence[Row], verdict: Verdict, reweighting: str) -> li
     """From the robustness step's notes: the alarming ones, or else its leading one."""
     told = [note for note in notes if note["alarming"]][:2] or notes[:1]
     sentences = [note["message"] for note in told]
-    if not any(note["alarming"] for note in told) and not verdict.leading.keys().isdisjoint(("outliers", "influence")):
+    is_one_row = not {"bonferroni_outlier", "missing_code", "single_case"}.isdisjoint(verdict.leading_checks)
+    if is_one_row and not any(note["alarming"] for note in told):
         sentences += [note["message"] for note in notes[1:] if MOST_INFLUENTIAL in note["message"]]
-    if "interaction" in verdict.leading_checks:
+    if "outlying_group" in verdict.leading_checks:
+        sentences.append("The group matters in itself: one fit describes neither it nor the other rows well.")
+    elif "interaction" in verdict.leading_checks:
         sentences.append("The interaction matters in itself: each term's effect is only an average over the other.")
     elif "linearity" in verdict.leading:
         sentences.append("The curve matters in itself: a straight line's slope is only an average over it.")

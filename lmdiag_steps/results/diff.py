@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TypeVar
 
-from lmdiag_steps.report.cells import listed
 from lmdiag_steps.report.markdown import Section, as_text, document
 from lmdiag_steps.results.baseline import UNKNOWN_SCALE, Coefficient, Fit, Grid, Model, Spread, open_baseline
 from lmdiag_steps.results.cases import gained_and_lost, read_cases
 from lmdiag_steps.verdicts.check import ALARMS
+from lmdiag_steps.verdicts.phrases import listed
 
 Value = TypeVar("Value")
 

@@ -84,7 +84,7 @@ STEPS = (
     Step(
         "robustness",
         ("figures", "focus", "inference", "benchmark"),
-        ("alpha",),
+        ("alpha", "harmless_df", "curve", "code_gap", "code_gap_fail", "group_shift"),
         after=("fit", "wls"),
         folder="robustness",
         labelled=False,

@@ -13,7 +13,7 @@ from lmdiag_steps.stats.summary import nested_f
 from lmdiag_steps.steps.fingerprint import Fingerprint, read_fingerprint
 from lmdiag_steps.steps.inputs import StudyInputs
 from lmdiag_steps.steps.output import Columns, Output, texts
-from lmdiag_steps.verdicts.phrases import counted
+from lmdiag_steps.verdicts.phrases import counted, listed, number
 
 _MOST_SETS = 12
 _MOST_LISTED = 30
@@ -44,11 +44,11 @@ def write_comparisons(inputs: StudyInputs, out: Output, candidates: Sequence[Row
         peers[row["dataset"], row["response"], found.sample].append((row, found))
     compared, tests, sections = [], [], []
     sets = [group for group in peers.values() if len(group) > 1]
-    for number, group in enumerate(sets, 1):
-        rows, nested = _ranked(number, group), _tests(number, group)
+    for place, group in enumerate(sets, 1):
+        rows, nested = _ranked(place, group), _tests(place, group)
         compared += rows
         tests += nested
-        if number <= _MOST_SETS:
+        if place <= _MOST_SETS:
             robust = any(inputs.models[row["model"]].inference != "classical" for row in rows)
             sections.append(_section(rows, nested, robust))
     if len(sets) > _MOST_SETS:
@@ -60,13 +60,13 @@ def write_comparisons(inputs: StudyInputs, out: Output, candidates: Sequence[Row
     return sections
 
 
-def _ranked(number: int, group: Sequence[tuple[Row, Fingerprint]]) -> list[Row]:
+def _ranked(place: int, group: Sequence[tuple[Row, Fingerprint]]) -> list[Row]:
     """By AIC. A perfect fit has none, and comes last."""
     best = min((row["aic"] for row, _ in group if row["aic"] is not None), default=np.nan)
     rows: list[Row] = [
         {
             **row,
-            "comparison": number,
+            "comparison": place,
             "aic_above_best": None if row["aic"] is None else row["aic"] - best,
             # Without an intercept R measures it about zero, which cannot be compared with the others'.
             "adj_r_squared": None
@@ -78,7 +78,7 @@ def _ranked(number: int, group: Sequence[tuple[Row, Fingerprint]]) -> list[Row]:
     return sorted(rows, key=lambda row: np.inf if row["aic"] is None else round(row["aic"], 6))
 
 
-def _tests(number: int, group: Sequence[tuple[Row, Fingerprint]]) -> list[_Test]:
+def _tests(place: int, group: Sequence[tuple[Row, Fingerprint]]) -> list[_Test]:
     rows = [row for row, _ in group]
     tests = []
     for place, within in nested_pairs([found.span for _, found in group], np.array([row["rank"] for row in rows])):
@@ -87,7 +87,7 @@ def _tests(number: int, group: Sequence[tuple[Row, Fingerprint]]) -> list[_Test]
         for smaller in (rows[other] for other in within.tolist()):
             extra, df = max(smaller["rss"] - larger["rss"], 0.0), larger["rank"] - smaller["rank"]
             test = nested_f(extra, df, rss, df_residual)
-            tests.append(_Test(number, smaller["model"], larger["model"], df, df_residual, extra, *test))
+            tests.append(_Test(place, smaller["model"], larger["model"], df, df_residual, extra, *test))
     return tests
 
 
@@ -102,13 +102,13 @@ def _section(rows: Sequence[Row], tests: Sequence[_Test], robust: bool) -> Secti
     if first["aic"] is not None:
         close = [row["model"] for row in rows[1:] if row["aic"] is not None and row["aic_above_best"] < 2]
         lead += f" {first['model']} has the lowest AIC"
-        lead += f"; within 2 of it, and so about as good: {cells.listed(close, 5)}." if close else "."
+        lead += f"; within 2 of it, and so about as good: {listed(close, 5)}." if close else "."
     body: list[list[Cell]] = [
         [
             cells.model_link(row["model"])._replace(detail=row["formula"]),
             *(row[name] for name in ("rank", "adj_r_squared")),
             *(Styled(_tenths(row[name]), "number") for name in ("aic", "aic_above_best")),
-            Styled(cells.number(row["loo_rmse"], 4), "number"),
+            Styled(number(row["loo_rmse"], 4), "number"),
             cells.status(row["status"]),
         ]
         for row in shown
@@ -117,19 +117,19 @@ def _section(rows: Sequence[Row], tests: Sequence[_Test], robust: bool) -> Secti
     note = f"The best {len(shown)} of {len(rows):,}; comparisons.parquet has all." if len(rows) > len(shown) else ""
     tables = [Table("Fit", columns, body, note)]
     names = {row["model"] for row in shown}
-    if listed := sorted((test for test in tests if test.larger in names), key=lambda test: test.df)[:_MOST_LISTED]:
+    if told := sorted((test for test in tests if test.larger in names), key=lambda test: test.df)[:_MOST_LISTED]:
         note = "A small p says that the larger model fits better."
         if robust:
             note += " These are classical tests: they do not use the models' robust errors."
-        if len(tests) > len(listed):
+        if len(tests) > len(told):
             note += f" nested_tests.parquet has all {len(tests):,}."
         body = [
             [test.smaller, test.larger, test.f_statistic, test.df, test.df_residual, cells.p_value(test.p_value)]
-            for test in listed
+            for test in told
         ]
         tables.append(Table("Nested models", ["Smaller", "Larger", "F", "df", "Residual df", "p"], body, note))
     return Section(f"Models of {first['response']} in {first['dataset']}", [lead], tables)
 
 
 def _tenths(value: float | None) -> str:
-    return cells.number(None) if value is None else f"{value:,.1f}".replace("-", "−")
+    return number(None) if value is None else f"{value:,.1f}".replace("-", "−")

@@ -18,7 +18,7 @@ from lmdiag_steps.stats.multiplicity import benjamini_hochberg, holm
 from lmdiag_steps.steps.inputs import StudyInputs
 from lmdiag_steps.steps.output import Output, as_table, texts
 from lmdiag_steps.study.names import distinct_slugs
-from lmdiag_steps.verdicts.phrases import counted
+from lmdiag_steps.verdicts.phrases import counted, listed
 
 _MOST_LISTED = 300
 _FOLDED_FROM = 25
@@ -109,7 +109,7 @@ def _section(family: str, rows: Sequence[Row], alpha: float, figures: Sequence[s
         f"any false finding, and {by_share:,} after Benjamini and Hochberg's, which limits their share."
     ]
     if untested := list(dict.fromkeys(row["model"] for row in rows if row["p_value"] is None)):
-        paragraphs.append(f"No test, and so not counted: {cells.listed(untested)}.")
+        paragraphs.append(f"No test, and so not counted: {listed(untested)}.")
     note = ""
     if len(rows) > _MOST_LISTED:
         note = f"The {_MOST_LISTED} smallest p-values. families.parquet has all {len(rows):,} rows."

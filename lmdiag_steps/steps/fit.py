@@ -7,7 +7,6 @@ import pyarrow as pa
 
 from lmdiag_steps.data.arrow import to_arrow
 from lmdiag_steps.data.design import Design
-from lmdiag_steps.report.cells import listed
 from lmdiag_steps.stats import inference
 from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.decomposition import Solution, decompose
@@ -18,6 +17,7 @@ from lmdiag_steps.steps.context import Context, fit_design, response_of
 from lmdiag_steps.steps.fingerprint import write_fingerprint
 from lmdiag_steps.steps.output import Columns, Output, texts
 from lmdiag_steps.verdicts.check import Check
+from lmdiag_steps.verdicts.phrases import listed
 
 _MOST_CORRELATIONS = 200  # coefficients; the table grows with their square
 

@@ -9,13 +9,13 @@ import pyarrow.parquet as pq
 from lmdiag_steps.data.arrow import to_floats, to_numpy
 from lmdiag_steps.data.columns import Column, Factor
 from lmdiag_steps.data.values import date_texts
-from lmdiag_steps.report.cells import number
 from lmdiag_steps.report.model_results import Case, Cases, Measure
 from lmdiag_steps.report.sections import Row
 from lmdiag_steps.stats.blocks import Floats, Ints
 from lmdiag_steps.stats.sampling import largest
 from lmdiag_steps.steps.context import Context
 from lmdiag_steps.verdicts.flags import Flags, influence_limits_for
+from lmdiag_steps.verdicts.phrases import number
 
 _CASES = 24
 _OF_EACH_KIND = 5

@@ -46,6 +46,8 @@ class Thresholds(Block):
     """The move of a slope, in standard errors, by one discordant row that raises a warning."""
     shift_fail: float = Field(default=3, gt=0)
     """The same, for a failure."""
+    group_shift: float = Field(default=2, gt=0)
+    """The move of a slope, in standard errors, by a group of outliers that hide each other that raises a warning."""
     reliance: float = Field(default=25, gt=1)
     """The growth of a slope's standard error without one row that raises a warning."""
     vif: float = Field(default=5, ge=1)

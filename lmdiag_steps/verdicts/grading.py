@@ -3,10 +3,11 @@
 import re
 from dataclasses import replace
 
+from lmdiag_steps.stats.blocks import Ints
 from lmdiag_steps.stats.linear_fit import LinearFit
 from lmdiag_steps.stats.outcome import Outcome
 from lmdiag_steps.verdicts.check import Check, Status
-from lmdiag_steps.verdicts.phrases import FEW_DF
+from lmdiag_steps.verdicts.phrases import FEW_DF, listed
 from lmdiag_steps.verdicts.subject import Subject
 
 # Each assumption's share of alpha. They add up to less than 1, and the effect sizes hold back more alarms.
@@ -22,6 +23,7 @@ SHARES = {
 }
 _UNLISTED_SHARE = 0.01
 _CHANCE = "The plain test's p-value does not hold up once the many checks and the other faults are allowed for."
+_NAMED = 6  # rows
 _SURE = 0.1  # a failure needs ten times the evidence of a warning
 
 
@@ -75,6 +77,10 @@ def unless_handled(subject: Subject, verdict: Check, *inferences: str) -> Check:
     if verdict.is_alarm and (inference := subject.spec.inference) in inferences:
         return replace(verdict, status="info", message=f"{verdict.message} The {inference} errors allow for this.")
     return verdict
+
+
+def case_names(subject: Subject, rows: Ints) -> str:
+    return listed([subject.case_name(row) for row in rows.tolist()], _NAMED)
 
 
 def case_label(subject: Subject, row: int) -> str:

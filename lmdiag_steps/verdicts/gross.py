@@ -185,4 +185,5 @@ def unjudged(subject: Subject, check: str) -> Check | None:
 def noting_outliers(subject: Subject, verdict: Check) -> Check:
     if not len(rows := rows_set_aside(subject)):
         return verdict
-    return replace(verdict, message=f"{verdict.message} This is judged without {_named(subject, rows)}.")
+    which = f"{_named(subject, rows)}, which the other rows predict badly"
+    return replace(verdict, message=f"{verdict.message} This is judged without {which}.")

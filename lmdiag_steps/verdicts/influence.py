@@ -7,13 +7,15 @@ import numpy as np
 from lmdiag_steps.stats import influence
 from lmdiag_steps.stats.blocks import Floats, Ints, row_blocks
 from lmdiag_steps.stats.terms import Term
+from lmdiag_steps.verdicts import groups
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.flags import influence_flags
 from lmdiag_steps.verdicts.grading import case_label, grade, not_computable, why_unreadable
 from lmdiag_steps.verdicts.gross import extremes, pull_evidence, pulling_rows
 from lmdiag_steps.verdicts.outliers import discordance
 from lmdiag_steps.verdicts.phrases import amount, counted
-from lmdiag_steps.verdicts.subject import Subject, once
+from lmdiag_steps.verdicts.predictors import slopes
+from lmdiag_steps.verdicts.subject import Subject
 
 _NAME = "single_case"
 _RESTS = "The slope of {slope} rests on {case}"
@@ -30,20 +32,12 @@ def checks(subject: Subject) -> list[Check]:
         flags = Check(
             "influential_rows", "info", message + " Sound data has such rows too." * bool(flagged), None, flagged
         )
-    return [judge(subject) or _without_alarm(subject), flags]
-
-
-@once
-def _slopes(subject: Subject) -> tuple[Ints, list[Term]]:
-    """The position of each slope, and its term."""
-    owners = {column: term for term in subject.terms for column in term.columns}
-    positions = subject.fit.positions(tuple(owners))
-    return positions, [owners[column] for column in subject.fit.kept[positions].tolist()]
+    return [judge(subject) or _without_alarm(subject), groups.judge(subject), flags]
 
 
 def _verdict(subject: Subject, check: Check, row: int, slope: int) -> Check:
     """Fill in the row and the slope, for which the message has `{case}` and `{slope}`."""
-    positions, terms = _slopes(subject)
+    positions, terms = slopes(subject)
     name = subject.names[subject.fit.kept[positions[slope]]]
     check.message = check.message.format(case=case_label(subject, row), slope=name)
     check.case, check.suspect = subject.case_name(row), terms[slope].name
@@ -62,7 +56,7 @@ def _indispensable(subject: Subject) -> Check | None:
     """A row that gives nearly all that is known of a slope, so that no residual could show it to be wrong."""
     fit, limit = subject.fit, subject.spec.thresholds.reliance
     for row in (fit.hat > 1 - limit**-2).nonzero()[0].tolist():
-        positions, terms = _slopes(subject)
+        positions, terms = slopes(subject)
         parts = (fit.r_inverse[positions] @ fit.q[row] / fit.unscaled_errors[positions]) ** 2
         if fit.hat[row] == 1:
             lost = np.flatnonzero(parts > 1e-12)
@@ -91,12 +85,12 @@ def _is_grouping(subject: Subject, term: Term) -> bool:
 
 def _shifts(subject: Subject, rows: Ints) -> tuple[Floats, Ints]:
     """Each row's largest absolute DFBETAS among the slopes, and which slope has it."""
-    positions = _slopes(subject)[0]
-    largest, slopes = np.empty(len(rows)), np.empty(len(rows), np.intp)
+    positions = slopes(subject)[0]
+    largest, moved = np.empty(len(rows)), np.empty(len(rows), np.intp)
     for block in row_blocks(len(rows), subject.fit.k):
         sizes = np.fmax(np.abs(influence.dfbetas(subject.fit, positions, rows[block])), 0)
-        largest[block], slopes[block] = sizes.max(axis=1), sizes.argmax(axis=1)
-    return largest, slopes
+        largest[block], moved[block] = sizes.max(axis=1), sizes.argmax(axis=1)
+    return largest, moved
 
 
 def _moves(shift: float) -> str:
@@ -113,25 +107,25 @@ def _discordant(subject: Subject) -> Check | None:
     rows = rows[pull_evidence(subject, fit, rows, np.abs(fit.studentized[rows])) < 1]
     if not len(rows):
         return None
-    evidence, (shifts, slopes) = pull_evidence(subject, fit, rows, discordance(subject, rows)), _shifts(subject, rows)
+    evidence, (shifts, moved) = pull_evidence(subject, fit, rows, discordance(subject, rows)), _shifts(subject, rows)
     worst = int(np.where(evidence < 1, shifts, -1).argmax())
     shift = float(shifts[worst])
     status = grade(evidence[worst], shift, limits.shift, limits.shift_fail)
     message = f"{_moves(shift)}, and the other rows disagree with it."
     check = Check(_NAME, status, message, None, shift, effect=shift, threshold=limits.shift)
-    return _verdict(subject, check, int(rows[worst]), int(slopes[worst])) if check.is_alarm else None
+    return _verdict(subject, check, int(rows[worst]), int(moved[worst])) if check.is_alarm else None
 
 
 def _without_alarm(subject: Subject) -> Check:
     fit, limit = subject.fit, subject.spec.thresholds.shift
-    if not len(_slopes(subject)[0]):
+    if not len(slopes(subject)[0]):
         return not_computable(_NAME, "The model has no slope.")
     if reason := why_unreadable(fit):
         return not_computable(_NAME, reason)
     # No DFBETAS exceeds its row's DFFITS, so one row's shift rules out most of the others.
     floor = _shifts(subject, np.array([np.nanargmax(np.abs(influence.dffits(fit)))]))[0][0]
     rows = pulling_rows(fit, floor * (1 - 1e-9))
-    shifts, slopes = _shifts(subject, rows)
+    shifts, moved = _shifts(subject, rows)
     worst, shift = int(shifts.argmax()), float(shifts.max())
     check = Check(_NAME, "pass", "", None, shift, effect=shift, threshold=limit)
     if len(lone := np.flatnonzero(fit.hat == 1)):
@@ -146,4 +140,4 @@ def _without_alarm(subject: Subject) -> Check:
         check.message = f"No single row moves a slope by more than {max(shift, 0.01):.2f} standard errors."
         return check
     check.status, check.message = "info", f"{_moves(shift)}, but nothing shows that row to be wrong."
-    return _verdict(subject, check, int(rows[worst]), int(slopes[worst]))
+    return _verdict(subject, check, int(rows[worst]), int(moved[worst]))

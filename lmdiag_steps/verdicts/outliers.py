@@ -5,10 +5,18 @@ import numpy as np
 from lmdiag_steps.stats.blocks import Floats, Ints
 from lmdiag_steps.stats.outcome import Outcome
 from lmdiag_steps.stats.outliers import two_sided_p
-from lmdiag_steps.stats.sampling import sampled_rows
+from lmdiag_steps.stats.sampling import largest, sampled_rows
 from lmdiag_steps.verdicts import codes
 from lmdiag_steps.verdicts.check import Check
-from lmdiag_steps.verdicts.grading import case_label, grade, not_computable, nothing_found, reported, why_unreadable
+from lmdiag_steps.verdicts.grading import (
+    case_label,
+    case_names,
+    grade,
+    not_computable,
+    nothing_found,
+    reported,
+    why_unreadable,
+)
 from lmdiag_steps.verdicts.gross import (
     extremes,
     judged_fit,
@@ -17,7 +25,7 @@ from lmdiag_steps.verdicts.gross import (
     outlier_evidence,
     rows_set_aside,
 )
-from lmdiag_steps.verdicts.phrases import amount, counted, percent
+from lmdiag_steps.verdicts.phrases import amount, percent
 from lmdiag_steps.verdicts.straightening import straightened
 from lmdiag_steps.verdicts.subject import Subject
 from lmdiag_steps.verdicts.unevenness import local_spread
@@ -30,9 +38,9 @@ def checks(subject: Subject) -> list[Check]:
     fit = subject.fit
     if reason := why_unreadable(fit):
         return [not_computable(_NAME, reason), codes.judge(subject)]
-    largest, df = largest_studentized(fit), fit.df_residual - 1
-    p_value = min(float(two_sided_p(np.array([largest]), df)[0] * np.count_nonzero(fit.hat < 1)), 1.0)
-    return [reported(judge(subject), _NAME, Outcome(float(largest), df, p_value), ""), codes.judge(subject)]
+    furthest, df = largest_studentized(fit), fit.df_residual - 1
+    p_value = min(float(two_sided_p(np.array([furthest]), df)[0] * np.count_nonzero(fit.hat < 1)), 1.0)
+    return [reported(judge(subject), _NAME, Outcome(float(furthest), df, p_value), ""), codes.judge(subject)]
 
 
 def discordance(subject: Subject, rows: Ints) -> Floats:
@@ -97,7 +105,8 @@ def judge(subject: Subject) -> Check:
     elif size > 1.05 * abs(fit.studentized[row]):
         message += " (once the other far rows are set aside)"
     if outliers > 1:
-        message += f"; {counted(outliers, 'case')} in all lie beyond {amount(bar)} SD."
+        names = case_names(subject, rows[largest(unexplained, outliers)])
+        message += f"; {outliers:,} cases in all lie beyond {amount(bar)} SD ({names})."
     else:
         message += f", and holds {percent(share)} of the residual variation."
     return Check(_NAME, status, message, effect=size, threshold=bar, case=subject.case_name(row))

@@ -27,6 +27,7 @@ Row = TypeVar("Row", bound=Judged)
 # check that is not listed is a fault of its own, and comes last.
 _FAULTS = (
     ("missing_code",),
+    ("outlying_group",),
     ("interaction", "curvature", "reset", "lack_of_fit"),
     ("box_cox",),
     ("durbin_watson", "breusch_godfrey"),
@@ -38,7 +39,7 @@ _FAULTS = (
     ("vif",),
 )
 _PLACES = {name: (fault, place) for fault, names in enumerate(_FAULTS) for place, name in enumerate(names)}
-_ABOUT_ONE_ROW = ("missing_code", "bonferroni_outlier", "single_case")
+_ABOUT_ONE_ROW = ("missing_code", "outlying_group", "bonferroni_outlier", "single_case")
 _ABOUT_THE_DESIGN = ("vif", "condition_index", "high_leverage", "missing_code")
 
 

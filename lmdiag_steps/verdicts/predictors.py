@@ -42,6 +42,14 @@ def axes(subject: Subject) -> list[Axis]:
     return numeric_axes(subject) + [Axis(term, column) for term in others for column in term.columns]
 
 
+@once
+def slopes(subject: Subject) -> tuple[Ints, list[Term]]:
+    """The position of each slope, and its term."""
+    owners = {column: term for term in subject.terms for column in term.columns}
+    positions = subject.fit.positions(tuple(owners))
+    return positions, [owners[column] for column in subject.fit.kept[positions].tolist()]
+
+
 def batches(subject: Subject, chosen: Sequence[Axis]) -> list[Sequence[Axis]]:
     """As many at a time as there is room for."""
     step = max(_BATCH_VALUES // subject.fit.n, 1)

@@ -10,6 +10,7 @@ from lmdiag_steps.stats.collinearity import inflation
 from lmdiag_steps.stats.heteroscedasticity import breusch_pagan
 from lmdiag_steps.verdicts import (
     codes,
+    groups,
     heteroscedasticity,
     independence,
     influence,
@@ -31,7 +32,7 @@ SHORTCUTS = {
     "independence": {"durbin_watson", "breusch_godfrey", "cluster_correlation"},
     "vif": {"vif", "condition_index"},
     "outliers": {"bonferroni_outlier", "missing_code"},
-    "influence": {"single_case", "influential_rows"},
+    "influence": {"single_case", "outlying_group", "influential_rows"},
 }
 """The checks that `screen` allows for without calling their step. A test fails if one of these steps gains another."""
 
@@ -62,6 +63,8 @@ def screen(subject: Subject, judges: Mapping[str, Judge]) -> Screening:
     if not reason:
         spread, curve = breusch_pagan(fit), linearity.reset_outcome(subject)
         checks += _residual_checks(subject)
+        if groups.alarming_group(subject):
+            checks.append(groups.judge(subject))
     checks += [check for step, judge in judges.items() if step not in SHORTCUTS for check in judge(subject)]
     found = findings(checks)
     return Screening(

@@ -2,7 +2,8 @@ import math
 
 import pytest
 
-from lmdiag_steps.report.cells import listed, model_link, number, p_statement, p_text
+from lmdiag_steps.report.cells import model_link, p_statement, p_text
+from lmdiag_steps.verdicts.phrases import listed, number
 
 
 @pytest.mark.parametrize(

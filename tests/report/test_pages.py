@@ -11,9 +11,10 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
-from lmdiag_steps.report.cells import model_link, number, p_value
+from lmdiag_steps.report.cells import model_link, p_value
 from lmdiag_steps.report.sections import Section, Table
 from lmdiag_steps.report.study_page import study_page
+from lmdiag_steps.verdicts.phrases import number
 
 HOSTILE = "<img src=x onerror=window.hit=1></script>{{7*7}}$x$"
 STUDY = """\

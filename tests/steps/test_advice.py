@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 import yaml
 
-from lmdiag_steps.report.cells import number
 from lmdiag_steps.steps.advice import trials, words
+from lmdiag_steps.verdicts.phrases import number
 
 N = 200
 ODD = "dose: #1 `ü` {a}"
@@ -15,6 +15,7 @@ PLANTED = {
     "curve": ({"formula": "curve ~ x + z"}, "linearity", "I(x^2)"),
     "two_curves": ({"formula": "two_curves ~ x + z", "focus": "x"}, "linearity", "I(z^2)"),
     "logarithm": ({"formula": "logarithm ~ skewed + z", "focus": "skewed"}, "linearity", "log(skewed)"),
+    "far_dose": ({"formula": "saturating ~ dose"}, "linearity", "log(dose)"),
     "wave": ({"formula": "wave ~ x + z"}, "linearity", "ns(x"),
     "wave_beyond_square": ({"formula": "wave ~ x + I(x^2) + z"}, "linearity", "ns(x"),
     "product": ({"formula": "product ~ x + z"}, "linearity", "x:z"),
@@ -56,6 +57,7 @@ def simulated(n=N):
     columns |= {"product": sound + 0.4 * (x - 5) * z, "growth": np.exp(0.3 * sound), "lognormal": np.exp(e)}
     columns |= {"funnel": z + x * e, "both": z + x * e / 4 + 0.3 * (x - 5) ** 2, "serial": x + serial[t]}
     columns |= {"noisy_group": x + e * np.where(g == 'b "q"', 4, 1), "clustered": sound + other[site]}
+    columns |= {"dose": (dose := np.resize([1, 2, 4, 64], n)), "saturating": np.log(dose) + 2 * e}
     columns |= {"coded": np.where(np.arange(n) % 50, z, 9)}
     columns |= {"body": np.exp(2 * z), "brain": np.exp(1.8 * z + e / 2)}
     columns |= {"typo_in_funnel": z + x * e + 150 * (np.arange(n) == 7)}

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmdiag_steps.report.cells import listed
 from lmdiag_steps.steps.advice import collinearity, errors, shape, words
 from lmdiag_steps.steps.advice.pasting import paste
 from lmdiag_steps.steps.advice.trials import (
@@ -24,6 +23,7 @@ from lmdiag_steps.steps.judges import JUDGES
 from lmdiag_steps.steps.output import Output, texts
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.gross import rows_set_aside
+from lmdiag_steps.verdicts.phrases import listed
 
 Source = Callable[[Situation], Iterator[Remedy]]
 
@@ -165,7 +165,7 @@ def _advise(bench: Bench) -> Iterator[Row]:
         failed = [trial for trial in own if not trial.improves_on(start)]
         if step == "influence" and _is_the_outlier(start, plan):
             yield Row(step, words.SAME_ROW)
-        elif step in plan.findings:
+        elif step in plan.findings or (step == "influence" and words.bends_to_a_group(start, plan)):
             names = listed([trial.remedies[0].name for trial in failed])
             advice = words.by_hand(step, (start if step in ABOUT_ONE_ROW else plan).findings[step][0])
             yield Row(step, advice, outcome=f"Tried in vain: {names}." if names else None, recommended=True)

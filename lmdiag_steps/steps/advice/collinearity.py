@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from lmdiag_steps.report.cells import listed
 from lmdiag_steps.stats.collinearity import inflation
 from lmdiag_steps.steps.advice.formulas import swap_terms
 from lmdiag_steps.steps.advice.trials import Remedy, Situation
+from lmdiag_steps.verdicts.phrases import listed
 
 _MOST_FOCUS = 10
 

@@ -9,7 +9,6 @@ from lmdiag_steps.data.columns import Numbers
 from lmdiag_steps.data.design import Design
 from lmdiag_steps.language.formula import add_terms, replace_response, replace_variable
 from lmdiag_steps.language.nodes import quote_name
-from lmdiag_steps.report.cells import listed
 from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.box_cox import box_cox_profile
 from lmdiag_steps.stats.columns import standardized
@@ -18,6 +17,7 @@ from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.steps.advice.formulas import centred, swap_terms
 from lmdiag_steps.steps.advice.trials import ABOUT_ONE_ROW, SHAPED_BY_A_POWER, Remedy, Situation
 from lmdiag_steps.verdicts.interactions import alarming_interaction, strongest_interaction
+from lmdiag_steps.verdicts.phrases import listed
 from lmdiag_steps.verdicts.straightening import leading_interaction
 
 _WORTH_TRYING = 0.004  # the p-value of an interaction
@@ -88,11 +88,13 @@ def _bends(situation: Situation, variable: str) -> Iterator[Remedy]:
         # The square of a variable far from 0, such as a year, is all but the variable itself.
         shifted = centred(variable, values) if abs(values.mean()) > _FAR_FROM_ZERO * values.std() else variable
         advice = f"Add the square of {variable}, so that its slope can change."
-        yield remedy("a square", advice, add_terms(situation.subject.spec.formula, [f"I({shifted}^2)"]))
+        simple = [remedy("a square", advice, add_terms(situation.subject.spec.formula, [f"I({shifted}^2)"]))]
         whole = situation.declared.variable(variable)
         if variable == quote_name(terms[0].sources[0]) and isinstance(whole, Numbers) and whole.values.min() > 0:
             advice = f"Take the log of {variable}. Its coefficient then describes relative changes in {variable}."
-            yield remedy("the log", advice, replace_variable(design.formula, variable, f"log({variable})"))
+            simple.append(remedy("the log", advice, replace_variable(design.formula, variable, f"log({variable})")))
+        # The earlier wins a tie, and a parabola would swing across the gaps between a skewed variable's far values.
+        yield from reversed(simple) if _spans_magnitudes(situation.declared, variable) else simple
     distinct, columns = len(np.unique(values)), sum(len(term.columns) for term in terms)
     # On its own scale, most of such a variable would lie in a corner.
     base = f"log({variable})" if is_straight and _spans_magnitudes(situation.declared, variable) else variable

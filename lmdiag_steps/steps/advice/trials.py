@@ -24,6 +24,7 @@ _EXCUSED_BY = {"inference": ("independence", "heteroscedasticity"), "focus": ("v
 """These keys leave the fit as it is, and can only excuse findings of these steps."""
 SHAPED_BY_A_POWER = ("linearity", "heteroscedasticity", "normality")
 ABOUT_ONE_ROW = ("outliers", "influence")
+_ABOUT_THE_DATA = ("missing_code", "outlying_group")
 SEVERITY = {"warn": 1, "fail": 2}
 _LEAST_DF = 4  # with fewer, findings vanish because nothing can be detected
 _NO_SMALLER = 0.9
@@ -51,7 +52,7 @@ def worst_first(checks: Sequence[Check]) -> list[Check]:
 def gross_steps(findings: Findings) -> list[str]:
     """Those that found a likely error in the data, which is to be looked into before the model is changed around it."""
     leads = {step: findings[step][0] for step in ABOUT_ONE_ROW if step in findings}
-    return [step for step, lead in leads.items() if lead.status == "fail" or lead.check == "missing_code"]
+    return [step for step, lead in leads.items() if lead.status == "fail" or lead.check in _ABOUT_THE_DATA]
 
 
 def _severity(checks: Sequence[Check] | None) -> int:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from lmdiag_steps.report.cells import listed, number
 from lmdiag_steps.steps.advice.trials import ABOUT_ONE_ROW, Remedy, Trial, gross_steps
 from lmdiag_steps.steps.catalog import DIAGNOSTICS
 from lmdiag_steps.verdicts.check import Check
+from lmdiag_steps.verdicts.phrases import listed, number
 
 SAME_ROW = "The influential row is the outlier, so the same check of its record serves."
 
@@ -26,6 +26,12 @@ def _is_eased(step: str, before: Trial, after: Trial) -> bool:
     return after.badness_of(step) < before.badness_of(step) or (is_aimed_at and after.improves_on(before))
 
 
+def bends_to_a_group(before: Trial, after: Trial) -> bool:
+    """A free enough shape can take in any group of rows, which shows nothing about them."""
+    had, has = (any(c.check == "outlying_group" for c in t.findings.get("influence", ())) for t in (before, after))
+    return had and not has and any(remedy.step == "linearity" and not remedy.is_power for remedy in after.remedies)
+
+
 def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
     gone, worse = [step for step in before.findings if step not in after.findings], after.worse_than(before)
     staying = [step for step in before.findings if step in after.findings and step not in worse]
@@ -41,8 +47,10 @@ def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
     if moves := [f"{name} from {number(old)} to {number(new)}" for name, (old, new) in after.moves.items()]:
         sentences.append(f"It moves {listed(moves, 3)}.")
     is_rescaled = any(remedy.is_power for remedy in after.remedies)
-    if is_rescaled and gross_steps(before.findings) and after.findings.keys().isdisjoint(ABOUT_ONE_ROW):
-        sentences.append("So the scale may be the cause, but check the far row's record too.")
+    if bends_to_a_group(before, after):
+        sentences.append("But it does so by bending to the group, so use it only if those rows are like the others.")
+    elif is_rescaled and gross_steps(before.findings) and after.findings.keys().isdisjoint(ABOUT_ONE_ROW):
+        sentences.append("So the scale may be the cause, but check each far row's record too.")
     if worse:
         checks = f"{listed([DIAGNOSTICS[step].title.lower() for step in worse])} check{'s' * (len(worse) > 1)}"
         sentences.append(f"It makes the {checks} worse. {_gist(after.findings[worse[0]][0])}")
@@ -50,7 +58,8 @@ def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
         sentences.append(f"It overshoots. {_gist(after.findings['heteroscedasticity'][0])}")
     if staying:
         sentences.append(f"Still there{', though weaker' * (staying == gains['eases'])}: {_named(staying, after)}.")
-    return " ".join(sentences if after.findings else [*sentences, "No warning remains."])
+    is_clear = not (after.findings or bends_to_a_group(before, after))
+    return " ".join(sentences + ["No warning remains."] * is_clear)
 
 
 def in_turn(remedies: Sequence[Remedy]) -> str:

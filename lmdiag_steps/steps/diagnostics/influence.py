@@ -9,6 +9,7 @@ from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.output import Columns, Output
 from lmdiag_steps.verdicts.diagnostic import Diagnostic
 from lmdiag_steps.verdicts.flags import influence_flags
+from lmdiag_steps.verdicts.groups import far_group
 from lmdiag_steps.verdicts.influence import checks
 
 STEP = Diagnostic(
@@ -21,12 +22,29 @@ STEP = Diagnostic(
         "Check the record of {case}, on which a slope rests. If it is right, keep it, report the fits with and "
         "without it, and collect more rows like it if you can. Being flagged is no reason to delete a row."
     ),
-    checks={"single_case": ("Single case", "leave-one-out changes in the coefficients")},
-    tables={"clusters": ("The most influential clusters", "Each cluster is left out as a whole.")},
+    other_faults={
+        "outlying_group": (
+            "a group of rows apart from the rest",
+            "Find out what the rows of the group have in common. Correct a wrong unit or value in the data. If they "
+            "are another kind of case, give that kind a term, or say that the model does not cover it and use subset. "
+            "If they are like the others, the model's shape is wrong. Report the fits with and without them.",
+        )
+    },
+    checks={
+        "single_case": ("Single case", "leave-one-out changes in the coefficients"),
+        "outlying_group": ("Outlying group", "a search for outliers that hide each other"),
+    },
+    tables={
+        "group": ("The group apart from the rest", "The error is the distance from the other rows' prediction, in SD."),
+        "clusters": ("The most influential clusters", "Each cluster is left out as a whole."),
+    },
     thresholds=(
         "alpha",
         "harmless_df",
         "curve",
+        "code_gap",
+        "code_gap_fail",
+        "group_shift",
         "shift",
         "shift_fail",
         "reliance",
@@ -63,6 +81,8 @@ def run(context: Context, out: Output) -> None:
     write_cases(context, out, block)
     flagged_cases.write(context, out, measures)
     cluster_influence.write(context, out)
+    if found := far_group(subject):
+        out.table("group", context.row_keys(context.design.rows[found.group.rows]) | {"error": found.group.errors})
     out.checks(checks(subject))
     if context.spec.figures == "all":
         from lmdiag_steps.steps.figures import influence as figures

@@ -9,13 +9,13 @@ from lmdiag_steps.data.values import date_texts, entries
 from lmdiag_steps.plots import relations as plots
 from lmdiag_steps.plots import style, text
 from lmdiag_steps.plots.charts import Cloud
-from lmdiag_steps.report.cells import listed
 from lmdiag_steps.stats.distribution import in_order
 from lmdiag_steps.stats.loess import Curve
 from lmdiag_steps.stats.prediction import mean_curve
 from lmdiag_steps.stats.sampling import sorted_sample
 from lmdiag_steps.steps.exploring.scene import Scene, part_of
 from lmdiag_steps.steps.output import texts
+from lmdiag_steps.verdicts.phrases import listed
 
 _GRID = 60
 

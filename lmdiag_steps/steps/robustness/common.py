@@ -1,11 +1,10 @@
 """What the parts of the robustness step share."""
 
 from collections.abc import Sequence
-from math import isnan
 from typing import NamedTuple
 
-from lmdiag_steps.report.cells import listed, p_text
 from lmdiag_steps.stats.terms import Term
+from lmdiag_steps.verdicts.phrases import listed
 from lmdiag_steps.verdicts.subject import Subject
 
 MOST_NOTES = 8
@@ -31,13 +30,6 @@ def coefficients_of(subject: Subject, terms: Sequence[Term]) -> list[Coefficient
         for term in terms
         for column in term.columns
     ]
-
-
-def p_is(p_value: float) -> str:
-    if isnan(p_value):
-        return "no test"
-    text = p_text(p_value)
-    return f"p < {text[1:]}" if text.startswith("<") else f"p = {text}"
 
 
 def cases(subject: Subject, rows: Sequence[int]) -> str:

@@ -8,13 +8,13 @@ import pyarrow as pa
 
 from lmdiag_steps.data.arrow import to_arrow
 from lmdiag_steps.errors import Mistake, under
-from lmdiag_steps.report.cells import listed, number
 from lmdiag_steps.stats.confounding import Exposure, Strength, bound, covariate_strength, exposure
 from lmdiag_steps.stats.inference import t_tests
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.output import Output, texts
 from lmdiag_steps.steps.robustness.common import MOST_NOTES, Coefficient, Note, coefficients_of
+from lmdiag_steps.verdicts.phrases import listed, number
 from lmdiag_steps.verdicts.subject import Subject
 
 _MULTIPLES = (1, 2, 3)

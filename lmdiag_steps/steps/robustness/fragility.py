@@ -4,13 +4,13 @@ import numpy as np
 import pyarrow as pa
 
 from lmdiag_steps.data.arrow import to_arrow
-from lmdiag_steps.report.cells import number
+from lmdiag_steps.report.cells import p_statement
 from lmdiag_steps.stats import inference
 from lmdiag_steps.stats.fragility import Flip, Goal, most_removed, smallest_flip
 from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.output import Output, texts
-from lmdiag_steps.steps.robustness.common import MOST_NOTES, Note, cases, coefficients_of, p_is
-from lmdiag_steps.verdicts.phrases import counted
+from lmdiag_steps.steps.robustness.common import MOST_NOTES, Note, cases, coefficients_of
+from lmdiag_steps.verdicts.phrases import counted, number
 from lmdiag_steps.verdicts.subject import Subject
 
 _GOALS: tuple[Goal, ...] = ("sign", "significance")
@@ -70,7 +70,7 @@ def _note(subject: Subject, name: str, p_value: float, sign: Flip | None, signif
     sentences, missed = [], []
     if significance:
         result = "non-significant" if significant else "significant"
-        now = f"{number(significance.estimate)}, {p_is(significance.p_value)}"
+        now = f"{number(significance.estimate)}, {p_statement(significance.p_value)}"
         sentences.append(f"{removing(significance)} makes {name} {result} ({now}).")
     elif not np.isnan(p_value):
         missed.append("significance")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lmdiag_steps.data.arrow import to_floats
-from lmdiag_steps.report.cells import listed, number
+from lmdiag_steps.report.cells import p_statement
 from lmdiag_steps.report.verdict import MOST_INFLUENTIAL
 from lmdiag_steps.stats import inference, sandwich
 from lmdiag_steps.stats.blocks import Ints
@@ -17,9 +17,10 @@ from lmdiag_steps.stats.reduced_fit import set_aside
 from lmdiag_steps.stats.sampling import largest
 from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.output import Output, texts
-from lmdiag_steps.steps.robustness.common import MOST_NOTES, Note, cases, p_is
+from lmdiag_steps.steps.robustness.common import MOST_NOTES, Note, cases
 from lmdiag_steps.verdicts.flags import outlier_flags
-from lmdiag_steps.verdicts.phrases import counted
+from lmdiag_steps.verdicts.groups import alarming_group
+from lmdiag_steps.verdicts.phrases import counted, listed, number
 from lmdiag_steps.verdicts.subject import Subject
 
 _MOST_PANELS = 12
@@ -98,6 +99,8 @@ def _scenarios(context: Context) -> Iterator[Scenario]:
         yield _reweighted(context)
     outliers = np.flatnonzero(outlier_flags(subject))
     yield without("without_outliers", _worst_fitting(len(outliers)), outliers)
+    if group := alarming_group(subject):
+        yield without("without_group", f"without the group of {len(group.rows):,}", group.rows)
     worst = largest(cooks_distance(fit), 1)
     yield without(
         "without_most_influential", f"without {cases(subject, worst.tolist()) if len(worst) else 'any'}", worst
@@ -188,7 +191,7 @@ class _Comparison:
         before, name, changes = self.reference.values, self.subject.names[column], self.changes[column]
         flipped, moved = [], []
         for one in self.scenarios:
-            p = p_is(one.values.p_value[column])
+            p = p_statement(one.values.p_value[column])
             if changes.get(one.name) == "sign":
                 flipped.append(f"{one.words} ({number(one.values.estimate[column])}, {p})")
             elif one.name in changes:
@@ -197,7 +200,8 @@ class _Comparison:
         significant = before.p_value[column] < self.alpha
         clauses = [f"{'loses' if significant else 'gains'} significance {listed(moved)}"] if moved else []
         clauses += [f"changes sign {listed(flipped)}"] if flipped else []
-        start = f"{name} is {number(before.estimate[column])} ({p_is(before.p_value[column])} {self.reference.words})"
+        test = f"{p_statement(before.p_value[column])} {self.reference.words}"
+        start = f"{name} is {number(before.estimate[column])} ({test})"
         return Note(f"{start}. It {', and '.join(clauses)}.", name, self._is_alarming(column))
 
     def _untested(self) -> Iterator[Note]:
