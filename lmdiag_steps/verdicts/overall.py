@@ -74,8 +74,8 @@ def findings(checks: Iterable[Row]) -> list[Row]:
 
 
 def causal_order(checks: Iterable[str]) -> int:
-    """Where the first of some checks stands among the faults."""
-    return min((_place(check)[0] for check in checks), default=len(_FAULTS))
+    """Where the last of some checks stands among the faults."""
+    return max((_place(check)[0] for check in checks), default=len(_FAULTS))
 
 
 def _place(check: str) -> tuple[int, int]:

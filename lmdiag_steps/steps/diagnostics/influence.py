@@ -24,7 +24,7 @@ STEP = Diagnostic(
     ),
     other_faults={
         "outlying_group": (
-            "a group of rows apart from the rest",
+            "an outlying group of rows",
             "Find out what the rows of the group have in common. Correct a wrong unit or value in the data. If they "
             "are another kind of case, give that kind a term, or say that the model does not cover it and use subset. "
             "If they are like the others, the model's shape is wrong. Report the fits with and without them.",
@@ -35,7 +35,7 @@ STEP = Diagnostic(
         "outlying_group": ("Outlying group", "a search for outliers that hide each other"),
     },
     tables={
-        "group": ("The group apart from the rest", "The error is the distance from the other rows' prediction, in SD."),
+        "group": ("The outlying group", "The error is the distance from the other rows' prediction, in SD."),
         "clusters": ("The most influential clusters", "Each cluster is left out as a whole."),
     },
     thresholds=(
