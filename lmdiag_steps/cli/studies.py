@@ -97,7 +97,7 @@ def _one_formula(_context: click.Context, _parameter: click.Parameter, words: tu
 @click.command()
 @click.argument("data", type=_FILE)
 @click.argument("formula", nargs=-1, required=True, metavar="FORMULA", callback=_one_formula)
-@click.option("--id", help="The column that labels cases.")
+@click.option("--id", help="The column that labels cases, or row.names for R's row names.")
 @click.option("--focus", multiple=True, help="A term that the question is about. May be repeated.")
 @click.option("--subset", help="A condition that picks the rows.")
 @click.option("--weights", help="Precision weights, as an expression.")
@@ -128,6 +128,8 @@ def check(data: Path, formula: str, others: tuple[str, ...], output: Path | None
         click.echo("\n".join(str(Mistake(mistake.message, mistake.key[2:])) for mistake in found), err=True)
         sys.exit(1)
     print_outcome(plan.study, plan.facts(plan.summary))
+    if any(plan.facts(job)["unused_row_names"] for job in plan.jobs if job.rule == "load"):
+        click.echo("The file names its rows. To see cases by name, add --id row.names")
 
 
 @click.command()

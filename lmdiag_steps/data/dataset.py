@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from lmdiag_steps.data.columns import Dataset
-from lmdiag_steps.data.store import open_dataset, save_dataset
+from lmdiag_steps.data.store import has_unused_row_names, open_dataset, save_dataset
 from lmdiag_steps.study.dataset import DatasetSpec
 
-__all__ = ["from_frame", "open_dataset", "read_dataset", "save_dataset"]
+__all__ = ["from_frame", "has_unused_row_names", "open_dataset", "read_dataset", "save_dataset"]
 
 # The readers are imported on use: most processes only open the typed copy.
 

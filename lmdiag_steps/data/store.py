@@ -34,10 +34,12 @@ class LazyDataset:
         id: str | None,
         labels: Mapping[str, str],
         load: Callable[[str], Column],
+        unused_row_names: bool = False,
     ) -> None:
         self.names = names
         self.n_rows = n_rows
         self.id = id
+        self.unused_row_names = unused_row_names
         self._labels = labels
         self._load = load
         self._memo: dict[str, Column] = {}
@@ -56,6 +58,11 @@ class LazyDataset:
 
     def label(self, name: str) -> str:
         return self._labels.get(name, name)
+
+
+def has_unused_row_names(dataset: Dataset) -> bool:
+    """Whether its file names the rows, while cases go by number for want of an `id`."""
+    return isinstance(dataset, LazyDataset) and dataset.unused_row_names
 
 
 def save_dataset(dataset: Dataset, path: Path) -> None:
@@ -81,6 +88,7 @@ def save_dataset(dataset: Dataset, path: Path) -> None:
             columns[name] = entry
         labels = {name: dataset.label(name) for name in dataset.names}
         footer = {"n_rows": dataset.n_rows, "id": dataset.id, "labels": labels, "columns": columns}
+        footer["unused_row_names"] = has_unused_row_names(dataset)
         writer.add_key_value_metadata({_FOOTER_KEY: json.dumps(footer)})
 
 
@@ -109,4 +117,6 @@ def open_dataset(path: Path) -> Dataset:
         levels = to_strings(pa.concat_arrays(read(entry["levels"], "level").chunks)[1:])
         return Factor(values, levels, entry["ordered"], entry["logical"], entry["doubt"], entry["definitions"])
 
-    return LazyDataset(list(footer["columns"]), n_rows, footer["id"], footer["labels"], load)
+    return LazyDataset(
+        list(footer["columns"]), n_rows, footer["id"], footer["labels"], load, footer["unused_row_names"]
+    )

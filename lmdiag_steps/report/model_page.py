@@ -79,6 +79,7 @@ def model_page(model: ModelResults, verdicts: dict[str, Verdict]) -> str:
         reweighted_steps=_steps(model, "wls", verdicts["wls"]) if reweighted else (),
         explore=Part("", model.rows("explore/notes"), _figures(model, "explore")),
         cases=model_tables.cases_table(model.cases),
+        unused_row_names=model.unused_row_names,
         methods=methods_paragraph(
             model.spec, model.sample, model.diagnostics, model.checks["base"], verdict, estimated, model.version
         ),

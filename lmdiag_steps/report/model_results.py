@@ -53,6 +53,7 @@ class ModelResults:
     cases: Cases
     case_names: Mapping[int, str]
     """Of the rows that the fragility table shows."""
+    unused_row_names: bool
     version: str
 
     def rows(self, table: str) -> Sequence[Row]:

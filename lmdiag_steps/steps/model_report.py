@@ -2,6 +2,7 @@
 
 import pyarrow as pa
 
+from lmdiag_steps.data.dataset import has_unused_row_names
 from lmdiag_steps.digests import library_versions
 from lmdiag_steps.report.methods import Sample
 from lmdiag_steps.report.model_page import model_page
@@ -91,6 +92,7 @@ def _results(context: Context, stacks: dict[str, dict[str, list[Row]]]) -> Model
         figures=figures,
         cases=worth_a_look(context, summary),
         case_names={row: context.row_name(row - 1) for row in removed},
+        unused_row_names=has_unused_row_names(context.dataset),
         version=library_versions()["lmdiag-steps"],
     )
 

@@ -115,3 +115,14 @@ def test_diagnose_remembers_nothing_of_an_earlier_frame():
 def test_planning_a_run_imports_no_numpy():
     code = "import sys, lmdiag_steps.cli, lmdiag_steps.workflow.pipeline; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_check_offers_the_row_names_and_shows_none_until_asked(project):
+    pd.read_csv(SAVINGS, index_col="country").rename_axis(None).to_csv(project.folder / "named.csv")
+    results = project.folder / "results/check-named"
+    for flags, is_named in (((), False), (("--id", "row.names"), True)):
+        printed = project.lmdiag("check", "named.csv", "sr ~ .", "--figures", "none", *flags)
+        page = (results / "models/model/report.html").read_text(encoding="utf-8")
+        assert ("--id row.names" in printed) == ("id: row.names" in page) == (not is_named)
+        assert ("Libya" in page) == ("id" in lmdiag_steps.load(results).cases()) == is_named
+        assert set(lmdiag_steps.load(results).coefficients["term"]) == {"(Intercept)", "pop15", "pop75", "dpi", "ddpi"}

@@ -1,19 +1,25 @@
 """Applying a dataset's block to the table that a reader found."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+
+import pyarrow as pa
 
 from lmdiag_steps.data.arrow import to_arrow
 from lmdiag_steps.data.columns import Column, Dataset, Numbers
 from lmdiag_steps.data.derived import marked
 from lmdiag_steps.data.files.cells import typed_column
 from lmdiag_steps.data.files.request import Request
-from lmdiag_steps.data.files.source import ROW_NAMES, Source, no_rows, tidy_names
+from lmdiag_steps.data.files.source import ROW_NAMES, Cells, Source, no_rows, tidy_names
 from lmdiag_steps.data.store import LazyDataset
 from lmdiag_steps.errors import Key, Mistake, raise_all, under
 from lmdiag_steps.language.nodes import brief, names_in
 from lmdiag_steps.language.syntax import parse_expression
 from lmdiag_steps.study.dataset import DatasetSpec
+
+_NUMBERING = re.compile(r"[\d\s.e+-]*")
+_NAMES_SAMPLED = 1000
 
 
 def declare(source: Source, spec: DatasetSpec) -> Dataset:
@@ -23,6 +29,7 @@ def declare(source: Source, spec: DatasetSpec) -> Dataset:
     position = {name: i for i, name in enumerate(tidy_names(source.names, spec.path))}
     names = [name for name in position if name != ROW_NAMES or spec.id == name]
     labels = {name: source.labels[i] for name, i in position.items() if source.labels.get(i)}
+    unused_row_names = spec.id is None and ROW_NAMES in position and _are_names(source.read(position[ROW_NAMES]))
     settled: dict[str, Column] = {}
     broken: set[str] = set()
     found = list(_unknown_columns(spec, [*position, *spec.derive]))
@@ -38,7 +45,7 @@ def declare(source: Source, spec: DatasetSpec) -> Dataset:
         return typed_column(source.read(position[name]), request)
 
     def so_far() -> Dataset:
-        return LazyDataset(names, source.n_rows, spec.id, labels, load)
+        return LazyDataset(names, source.n_rows, spec.id, labels, load, unused_row_names)
 
     @contextmanager
     def settling(name: str) -> Iterator[None]:
@@ -59,6 +66,15 @@ def declare(source: Source, spec: DatasetSpec) -> Dataset:
             names.append(name)
     raise_all(found)
     return so_far()
+
+
+def _are_names(cells: Cells) -> bool:
+    """R and pandas number the rows that nobody has named."""
+    try:
+        first = cells[:_NAMES_SAMPLED].cast(pa.large_string()).to_pylist()
+    except pa.ArrowException:
+        return False
+    return not all(_NUMBERING.fullmatch(cell or "") for cell in first)
 
 
 def _deriving_order(derive: Mapping[str, str], present: Sequence[str]) -> list[str]:

@@ -8,7 +8,7 @@ import pyreadstat
 import pytest
 import xlsxwriter
 
-from lmdiag_steps.data.dataset import from_frame
+from lmdiag_steps.data.dataset import from_frame, has_unused_row_names
 from lmdiag_steps.errors import Mistake
 from lmdiag_steps.study.dataset import DatasetSpec
 
@@ -194,3 +194,20 @@ def test_times_in_a_sheet_are_seconds(tmp_path, read, cells):
         sheet.write_column(1, 1, [0.25, 1.5, 2], book.add_format({"num_format": "[h]:mm"}))
     # readxl's times, less its origin of 1899-12-31
     assert cells(read(name="d.xlsx")) == {"start": [43_200, None, 0], "took": [21_600, 129_600, 172_800]}
+
+
+@pytest.mark.parametrize(
+    ("content", "keys", "expected"),
+    [
+        ('"","x"\n"Mazda RX4",1\n"Datsun 710",2\n', {}, True),
+        ('"x" "y"\n"ann" 1 2\n"bo" 2 3\n', {}, True),
+        (HERE / "workspace.RData", {"name": "d.RData", "object": "visits"}, True),
+        ('"","x"\n"1",1\n"7",2\n"7.1",2\n"1e+05",3\n', {}, False),
+        (",x\nann,1\nbo,2\n", {"id": "row.names"}, False),
+        (",x\nann,1\nbo,2\n", {"id": "x"}, False),
+        ("name,x\nann,1\nbo,2\n", {}, False),
+    ],
+)
+def test_row_names_are_noticed_if_they_are_more_than_numbers_and_there_is_no_id(read, content, keys, expected):
+    dataset = read(content if isinstance(content, str) else content.read_bytes(), **keys)
+    assert has_unused_row_names(dataset) is expected
