@@ -1,7 +1,7 @@
 """A grid's results in plain words."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ import pyarrow as pa
 from lmdiag_steps.data.arrow import to_floats, to_numpy
 from lmdiag_steps.data.values import Mask
 from lmdiag_steps.grid.summary import Curve
+from lmdiag_steps.report.sections import Row
 from lmdiag_steps.verdicts.phrases import counted, listed, number
 
 MOST_CURVES = 8  # in words and figures; the files have all
@@ -25,7 +26,7 @@ class Note(NamedTuple):
 
 
 def title(curve: Curve) -> str:
-    return f"{curve.term} on {curve.scale}"
+    return f"{curve.term} {curve.meaning}"
 
 
 def choice_name(column: str) -> str:
@@ -40,15 +41,31 @@ def about_curve(curve: Curve, alpha: float) -> Note:
     if every.specifications == 1:
         return Note("estimate", curve.term, f"{title(curve)}: {median}, from {curve.reference_name} alone.")
     others = every.tested - every.significant - every.significant_opposite
-    agreeing = every.significant if curve.p_value[curve.reference] < alpha else others
+    is_significant = curve.p_value[curve.reference] < alpha
+    agreeing = every.significant if is_significant else others
     unstable = agreeing < _STABLE * every.tested
     message = f"{title(curve)}: {lowest} to {highest} over {every.specifications:,} specifications, median {median}."
     if unstable:
-        message += f" The conclusion depends on the choices: it is that of {curve.reference_name}"
-        message += f" in {_share(agreeing, every.tested, 'test')}."
+        message += f" The conclusion depends on the choices: significant at {alpha:g} in "
+        if is_significant:
+            sign = " with that sign" * bool(every.significant_opposite)
+            message += (
+                f"{curve.reference_name}, but not{sign} in {_share(every.tested - agreeing, every.tested, 'test')}."
+            )
+        else:
+            message += f"{_share(every.tested - others, every.tested, 'test')}, but not in {curve.reference_name}."
     elif every.tested:
         message += f" Significant at {alpha:g} in {_share(every.tested - others, every.tested, 'test')}."
     return Note("estimate", curve.term, message, unstable)
+
+
+def headlines(notes: Sequence[Row]) -> list[str]:
+    """Of a grid's `notes`: each coefficient on the scale nearest to the declared model's, and on any that alarms."""
+    estimates = [note for note in notes if note["topic"] == "estimate"]
+    nearest = {note["term"]: note for note in reversed(estimates)}
+    shown = [note for note in estimates if note["term"] and (note["alarming"] or note is nearest[note["term"]])]
+    more = ["The report has more estimates."] * (len(shown) < len(estimates))
+    return [note["message"] for note in shown or notes[:1]] + more
 
 
 def told_apart(median: float, lowest: float, highest: float) -> list[str]:
@@ -111,13 +128,14 @@ def _statuses(table: pa.Table, numbers: np.ndarray) -> Iterator[Note]:
 
 
 def _bases(table: pa.Table, alpha: float) -> Iterator[Note]:
-    tests: dict[tuple[str, str], dict[int, float | None]] = {}
-    columns = (table[name].to_pylist() for name in ("basis", "scale", "specification", "exclude", "joint_p_value"))
-    for basis, scale, specification, exclude, p_value in zip(*columns, strict=True):
+    tests: dict[tuple[str, str, str], dict[int, float | None]] = {}
+    columns = ("basis", "scale", "meaning", "specification", "exclude", "joint_p_value")
+    rows = zip(*(table[name].to_pylist() for name in columns), strict=True)
+    for basis, scale, meaning, specification, exclude, p_value in rows:
         if basis is not None:
-            tests.setdefault((basis, scale), {})[specification] = p_value if exclude == "none" else None
-    for (basis, scale), found in tests.items():
-        message = f"{basis} on {scale} is a curve with no single slope, so it is only in the file."
+            tests.setdefault((basis, scale, meaning), {})[specification] = p_value if exclude == "none" else None
+    for (basis, _, meaning), found in tests.items():
+        message = f"{basis} {meaning} is a curve with no single slope, so it is only in the file."
         if known := [p_value < alpha for p_value in found.values() if p_value is not None]:
             message += f" As a whole it is significant at {alpha:g} in {_share(sum(known), len(known), 'test')}."
         yield Note("basis", basis, message)

@@ -16,12 +16,12 @@ def overview(summary: Sequence[Row], choices: Sequence[Row], alpha: float) -> Ta
     pairs = list(zip(summary[::2], summary[1::2], strict=True))[:MOST_CURVES]
     rows: list[list[Cell]] = []
     for every, sound in pairs:
-        name = Styled(every["term"], "strong", detail=f"on {every['scale']}")
+        name = Styled(every["term"], "strong", detail=every["meaning"])
         rows.append([name, *_shares(every), _reference(every), _moved(largest.get((every["term"], every["scale"])))])
         if 0 < sound["specifications"] < every["specifications"]:
             rows.append([Styled("those that pass", "part"), *_shares(sound), Styled("", "number"), ""])
     note = f"Signs are set against the reference, and significance is at {alpha:g}. No count is itself a test."
-    return Table("", _COLUMNS, rows, note)
+    return Table("", _COLUMNS, rows, note, stacks=True)
 
 
 def _reference(row: Row) -> Styled:

@@ -10,7 +10,8 @@ import pyarrow as pa
 from lmdiag_steps.data.arrow import to_arrow
 from lmdiag_steps.data.design import Design
 from lmdiag_steps.grid.choices import Specification, choices
-from lmdiag_steps.grid.focus import Focus, scale_of
+from lmdiag_steps.grid.focus import Focus
+from lmdiag_steps.grid.meaning import meaning_of, scale_of
 from lmdiag_steps.grid.selection import Selection
 from lmdiag_steps.grid.survey import Survey
 from lmdiag_steps.stats import inference
@@ -49,6 +50,8 @@ class Row(NamedTuple):
     n_excluded: int | None = None
     changes: int = 0
     """In how many choices it differs from the declared model."""
+    meaning: str | None = None
+    """The scale in plain words, to follow `term`."""
 
 
 _TYPES = {float: pa.float64(), int: pa.int64(), int | None: pa.int64()}
@@ -59,6 +62,7 @@ class Results:
         self._focus, self._formulas = Focus(survey.focus, survey.formulas), survey.formulas
         self._names, self._inference, self._judges = declared.names, model.inference, judges
         self._rows: list[Row] = []
+        self._meanings: dict[tuple[str, str], str] = {}
 
     def refuse(self, specification: Specification, formula: str, reason: str) -> None:
         for term in self._focus.declared:
@@ -90,7 +94,8 @@ class Results:
             is_basis = any(selection.source.variables[part].basis for part in set(term.parts) - set(origin.parts))
             joint = joint_p_value(fit, fit.positions(term.columns), *errors) if len(term.columns) > 1 else nan
             basis = term.name if is_basis and len(term.columns) > 1 else None
-            tail = scale_of(term, selection), basis, joint, excluded, changes
+            scale = scale_of(term, selection)
+            tail = scale, basis, joint, excluded, changes
             for column in term.columns:
                 name = selection.names[column]
                 if len(at := fit.positions((column,))):
@@ -98,7 +103,10 @@ class Results:
                 else:
                     numbers = [nan] * len(shown)
                     verdict = "not_computable", f"{name} cannot be estimated: earlier columns already determine it."
-                self._rows.append(Row._make((*head, name, fit.n, *numbers, *diagnostics, *verdict, *tail)))
+                if (name, scale) not in self._meanings:
+                    self._meanings[name, scale] = meaning_of(name, term, selection)
+                meaning = self._meanings[name, scale]
+                self._rows.append(Row._make((*head, name, fit.n, *numbers, *diagnostics, *verdict, *tail, meaning)))
 
     def columns(self, grid: GridSpec) -> dict[str, Any]:
         """With a column for each choice."""

@@ -1,5 +1,6 @@
 """What a grid's estimates say together. Only estimates of one coefficient on one scale are ever pooled."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -47,6 +48,7 @@ class Curve:
 
     term: str
     scale: str
+    meaning: str
     number: Ints
     """0-based."""
     estimate: Floats
@@ -113,10 +115,15 @@ def curves(table: pa.Table, is_first: Mask) -> Iterator[Curve]:
     status, drops_rows = np.array(table["status"].to_pylist()), np.array(table["exclude"].to_pylist()) != "none"
     usable = ~np.isnan(numbers["estimate"]) & np.array([basis is None for basis in table["basis"].to_pylist()])
     groups = alike(table, usable & ~lacks_error(table))
+    meanings = {key: table["meaning"][rows[0]].as_py() for key, rows in groups.items()}
+    uses = Counter((term, meaning) for (term, _), meaning in meanings.items())
     for (term, scale), rows in sorted(groups.items(), key=lambda group: changes[group[1]].min()):
+        meaning = meanings[term, scale]
         yield Curve(
             term,
             scale,
+            # Two scales can read alike, as x:a + x:b does with and without x:a:b.
+            meaning if uses[term, meaning] == 1 else f"{meaning} [{scale}]",
             number[rows] - 1,
             **{name: values[rows] for name, values in numbers.items()},
             status=status[rows],

@@ -30,6 +30,8 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     note: str = ""
     folded: bool = False
+    stacks: bool = False
+    """Whether its rows are read one by one, so that a phone can show each as a block."""
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -40,7 +41,7 @@ def print_outcome(study: Study, outcome: dict[str, Any]) -> bool:
     else:
         _print(console, [((word, status), name, headline) for name, status, word, headline in outcome["models"]])
         _print(console, [(_tally(outcome["counts"], len(outcome["models"])),)])
-    _print(console, [((f"Grid {name}", "label"), message) for name, message in outcome["grids"]])
+    _print(console, _labelled((f"Grid {name}", sentences) for name, sentences in outcome["grids"]))
     if gate := outcome["gate"]:
         _print(console, [(("Gate:", "fail" if gate["tripped"] else "pass"), gate["sentence"])])
         _print(console, [(f"  {model}", check, message) for model, check, message in gate["items"]])
@@ -60,10 +61,12 @@ def answers_text(model: dict[str, Any]) -> str:
 
 
 def _one_model(model: dict[str, Any]) -> list[Line]:
-    lines: list[Line] = [((model["word"], model["status"]), (f"{model['name']}: {model['headline']}", "label"))]
-    for label, sentences in model["answers"]:
-        lines += [(("" if i else label, "label"), sentence) for i, sentence in enumerate(sentences)]
-    return lines
+    headline = (model["word"], model["status"]), (f"{model['name']}: {model['headline']}", "label")
+    return [headline, *_labelled(model["answers"])]
+
+
+def _labelled(groups: Iterable[tuple[str, Sequence[str]]]) -> list[Line]:
+    return [(("" if i else label, "label"), text) for label, sentences in groups for i, text in enumerate(sentences)]
 
 
 def _tally(counts: dict[str, int], shown: int) -> str:

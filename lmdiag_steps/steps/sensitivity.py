@@ -30,7 +30,7 @@ def run(inputs: GridInputs, out: Output) -> None:
     found = [(curve, [] if inputs.grid.specifications else curve.shifts(axes)) for curve in curves(table, is_first)]
     about: dict[str, Any] = {"term": str, "scale": str}
     shares = [_summary_row(curve, among, alpha) for curve, _ in found for among in ("all", "sound")]
-    reference = {"reference_estimate": float, "reference_p_value": float, "reference_changes": int}
+    reference = {"reference_estimate": float, "reference_p_value": float, "reference_changes": int, "meaning": str}
     out.table(
         "summary", _columns(about | {"among": str, "reference": int} | get_type_hints(Shares) | reference, shares)
     )
@@ -53,7 +53,7 @@ def run(inputs: GridInputs, out: Output) -> None:
 
 def _summary_row(curve: Curve, among: str, alpha: float) -> tuple:
     at = curve.reference
-    reference = float(curve.estimate[at]), float(curve.p_value[at]), int(curve.changes[at])
+    reference = float(curve.estimate[at]), float(curve.p_value[at]), int(curve.changes[at]), curve.meaning
     return curve.term, curve.scale, among, int(curve.number[at]) + 1, *curve.shares(alpha, among == "sound"), *reference
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from lmdiag_steps.errors import Key, Mistake
+from lmdiag_steps.grid.notes import headlines
 from lmdiag_steps.grid.overview import overview
 from lmdiag_steps.report.cells import BADNESS
 from lmdiag_steps.report.gate import GateOutcome, findings
@@ -52,15 +53,16 @@ def write(inputs: StudyInputs, out: Output, tables: dict[str, pa.Table], gate: G
         models=[[model.name, model.status, model.word, model.headline] for model in worst],
         counts=count_statuses(models),
         single=single,
-        grids=[
-            [grid.name, note["message"]]
-            for grid in grids[:_TERMINAL_LINES]
-            for note in _rows(inputs, out, f"sensitivity/{grid.name}/notes")[:1]
-        ],
+        grids=list(grid_headlines(inputs, out).items())[:_TERMINAL_LINES],
         gate=gate and _gate(gate),
         errors=[[mistake.message, list(mistake.key)] for mistake, _ in errors[:_TERMINAL_LINES]],
         more_errors=len(errors[_TERMINAL_LINES:]),
     )
+
+
+def grid_headlines(inputs: StudyInputs, out: Output) -> dict[str, list[str]]:
+    ran = (name for name in inputs.grids if name not in inputs.grid_errors)
+    return {name: headlines(_rows(inputs, out, f"sensitivity/{name}/notes")) for name in ran}
 
 
 def _errors(inputs: StudyInputs) -> list[tuple[Mistake, list[str]]]:

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from lmdiag_steps.grid.notes import headlines
+
 STUDY = """
 figures: none
 datasets:
@@ -29,6 +31,7 @@ sensitivity:
     model: plain
     vary: {subset: {b: Day > 3, a: null}, terms: {Temp: [Temp, Temp * Wind], Wind: [Day, Wind]}}
   one_month: {model: plain, vary: {covariates: [factor(Month), Day], subset: {may: Month == 5}}}
+  crossed: {model: deaths, vary: {covariates: ["log(income):region"], estimator: [classical, hc3]}}
   hopeless: {model: ozone, vary: {subset: {never: Day > 31}}}
   awkward:
     model: plain
@@ -191,3 +194,62 @@ def test_a_conclusion_that_depends_on_the_choices_is_an_alarm_on_the_page(projec
     ).run_here()
     page = (project.results / "report.html").read_text(encoding="utf-8")
     assert re.search(r'class="status warn">pop75 on sr.*depends on the choices.* in 1 of 2 tests', page)
+
+
+@pytest.mark.parametrize(
+    ("terms", "focus", "expected"),
+    [
+        ("x + g", "g", "gb (b against a) on y"),
+        ("0 + g + x", "g", "ga on y"),
+        ("x * g", "g", "gb (b against a) on y where x is 0"),
+        ("x * g", "x", "x on y where g is a"),
+        ("x * g", "x:g", "x:gb (b against a) on y"),
+        ("g + x:g", "g:x", "ga:x on y"),
+        ("x * g + x * log(z)", "x", "x on y where g is a and log(z) is 0"),
+        ("x * o", "x", "x on y, averaged over the levels of o"),
+        ("x + o", "o", "o.L (a trend over low < mid < high) on y"),
+        ("x + I(x^2)", "x", "x on y, with I(x^2) in the model"),
+        ("x * poly(z, 2)", "x", "x on y, with x:poly(z, 2) in the model"),
+    ],
+)
+def test_an_estimate_is_named_by_what_it_measures(project, terms, focus, expected):
+    folder = made_up_grid(project, f"y ~ {terms}", focus, "{estimator: [classical, hc3]}")
+    assert pd.read_parquet(folder / "notes.parquet")["message"][0].startswith(f"{expected}: ")
+
+
+def made_up_grid(project, formula, focus, vary):
+    frame = pd.DataFrame(np.random.default_rng(0).uniform(1, 2, (90, 3)), columns=["x", "y", "z"])
+    frame.assign(g=list("abc") * 30, o=np.repeat(["low", "mid", "high"], 30)).to_csv(project.folder / "d.csv")
+    project.write(
+        "figures: none\ndatasets: {d: {path: d.csv, ordered: {o: [low, mid, high]}}}\n"
+        f"models: {{m: {{formula: '{formula}', wls: false}}}}\n"
+        f"sensitivity: {{g: {{model: m, focus: '{focus}', vary: {vary}}}}}"
+    ).run_here()
+    assert project.mistakes == []
+    return project.results / "sensitivity/g"
+
+
+def test_a_slope_within_a_level_is_not_pooled_with_a_difference_of_slopes(project):
+    summary = pd.read_parquet(made_up_grid(project, "y ~ g + g:x", "g:x", "{covariates: [x]}") / "summary.parquet")
+    found = summary.query("term == 'gb:x' and among == 'all'").set_index("meaning")["specifications"]
+    assert found.to_dict() == {"on y": 1, "(b against a) on y": 1}
+
+
+def test_two_scales_never_share_a_name(project):
+    folder = made_up_grid(project, "y ~ x * g + x * z", "x", "{covariates: ['x:g:z']}")
+    assert pd.read_parquet(folder / "summary.parquet")["meaning"].nunique() == 2
+
+
+def test_the_headlines_have_every_level_of_a_factor_and_every_alarm(read):
+    notes = read("crossed", "notes").assign(alarming=False).to_dict("records")
+    expected = [f"region{level} ({level} against Africa) on log(mortality)" for level in ("Americas", "Asia", "Europe")]
+    assert [line.partition(": ")[0] for line in headlines(notes)] == [*expected, "The report has more estimates."]
+    notes[4]["alarming"] = True
+    assert headlines(notes)[3].startswith(f"{expected[1]} where log(income) is 0: ")
+    assert "No row meets" in headlines(read("hopeless", "notes").to_dict("records"))[0]
+
+
+def test_a_basis_within_an_interaction_has_one_note(project):
+    folder = made_up_grid(project, "y ~ x * g", "x:g", "{terms: {x: [x, 'poly(x, 2)']}}")
+    (message,) = pd.read_parquet(folder / "notes.parquet").query("topic == 'basis'")["message"]
+    assert message.startswith("poly(x, 2):g on y is a curve")

@@ -124,3 +124,11 @@ def test_checks_that_share_a_message_are_one_finding_wherever_it_is_read(project
         else:
             assert out.count("\n  ozone  ") == listed
             assert all(f"by {listed} findings" in shown for shown in (out, summary, page))
+
+
+def test_a_grid_on_a_factor_prints_each_level(project, capsys):
+    grid = "sensitivity: {g: {model: m, focus: factor(Month), vary: {covariates: [Wind]}}}"
+    study = "figures: none\ndatasets: {d: {path: DATA/airquality.csv}}\nmodels: {m: {formula: Ozone ~ factor(Month)}}\n"
+    print_outcome(*outcome_of(project, study + grid))
+    out = capsys.readouterr().out
+    assert out.count("Grid g") == 1 and all(f"({month} against 5) on Ozone: " in out for month in range(6, 10))
