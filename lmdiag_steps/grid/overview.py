@@ -16,7 +16,7 @@ def overview(summary: Sequence[Row], choices: Sequence[Row], alpha: float) -> Ta
     pairs = list(zip(summary[::2], summary[1::2], strict=True))[:MOST_CURVES]
     rows: list[list[Cell]] = []
     for every, sound in pairs:
-        name = Styled(every["term"], "strong", detail=every["meaning"])
+        name = Styled(every["term"], "strong estimate", detail=every["meaning"])
         rows.append([name, *_shares(every), _reference(every), _moved(largest.get((every["term"], every["scale"])))])
         if 0 < sound["specifications"] < every["specifications"]:
             rows.append([Styled("those that pass", "part"), *_shares(sound), Styled("", "number"), ""])
@@ -49,7 +49,7 @@ def _moved(row: Row | None) -> Styled:
         return Styled(number(None))
     size = number(row["shift"])
     if row["shift_in_errors"] is not None:
-        size += f" ({number(row['shift_in_errors'], 2)} SE)"
+        size += f" ({number(row['shift_in_errors'], 2)}\N{NO-BREAK SPACE}SE)"
     if row["choice"].startswith("covariates:"):
         way = "raises it" if row["highest"] == "added" else "lowers it"
     else:

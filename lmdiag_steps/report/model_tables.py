@@ -102,7 +102,7 @@ def _coefficient(row: Row, is_focus: bool) -> list[Cell]:
         Styled(row["term"], bold.strip()),
         Styled("aliased" if row["estimate"] is None else number(row["estimate"], 4), f"number{bold}"),
         row["std_error"],
-        Styled(interval, "number"),
+        Styled(interval, "number range"),
         row["statistic"],
         p_value(row["p_value"]),
     ]
@@ -154,7 +154,7 @@ def fragility_table(model: ModelResults) -> Table:
         for row in model.rows("robustness/fragility")[:STORED_ROWS]
         if row["n_removed"]
     ]
-    return Table("", ["Term", "To change its", "Rows removed", "Which", "Estimate then", "p then"], body)
+    return Table("", ["Term", "To change its", "Rows removed", "Which", "Estimate then", "p then"], body, stacks=True)
 
 
 def cases_table(cases: Cases) -> Table:

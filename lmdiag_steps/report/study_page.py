@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lmdiag_steps.report import cells
 from lmdiag_steps.report.gate import Finding, GateOutcome, findings
 from lmdiag_steps.report.pages import render
-from lmdiag_steps.report.sections import Cell, Row, Section, Table
+from lmdiag_steps.report.sections import Cell, Row, Section, Styled, Table
 from lmdiag_steps.report.verdict import Verdict
 from lmdiag_steps.verdicts.diagnostic import Diagnostics
 from lmdiag_steps.verdicts.phrases import counted, listed
@@ -120,12 +120,12 @@ def _gate_section(gate: GateOutcome) -> Section:
             [
                 cells.model_link(item.model) if linked else item.model,
                 item.checks,
-                *[item.message, item.reason][: len(columns)],
+                *(Styled(text, "prose") for text in [item.message, item.reason][: len(columns)]),
             ]
             for item in items[:_MOST_GATE_ROWS]
         ]
         note = f"The first {len(rows)} of {len(items):,}." if len(items) > len(rows) else ""
-        return Table(title, ["Model", "Check", *columns], rows, note)
+        return Table(title, ["Model", "Check", *columns], rows, note, stacks=True)
 
     unused = [Finding(item.model, item.name, item.message, item.reason or "") for item in gate.unused]
     tables = [

@@ -13,7 +13,7 @@ import pytest
 
 from lmdiag_steps.report.cells import model_link, p_value
 from lmdiag_steps.report.sections import Section, Table
-from lmdiag_steps.report.study_page import study_page
+from lmdiag_steps.report.study_page import ModelLine, study_page
 from lmdiag_steps.verdicts.phrases import number
 
 HOSTILE = "<img src=x onerror=window.hit=1></script>{{7*7}}$x$"
@@ -230,3 +230,23 @@ def test_hostile_labels_stay_text_in_a_browser(results, tmp_path):
     hit, images, first_case = in_browser(page(results, "odd labels"), script, tmp_path)
     assert (hit, images) == (None, 0)
     assert first_case.startswith(HOSTILE)
+
+
+def on_a_phone(markup):
+    """A window cannot be made this narrow, but a frame can."""
+    return f'<meta charset="utf-8"><iframe style="width:390px;border:0" srcdoc="{html.escape(markup)}"></iframe>'
+
+
+@needs_browser
+@pytest.mark.parametrize(("model", "parts"), [(None, "body"), ("savings", "#coefficients > .scroll")])
+def test_findings_and_estimates_fit_a_phone(results, tmp_path, model, parts):
+    script = f"""
+        const cells = [...frames[0].document.querySelectorAll("{parts} td")];
+        return [cells.length, cells.filter((cell) => cell.getBoundingClientRect().right > 390).length];"""
+    cells, out_of_sight = in_browser(on_a_phone(page(results, model)), script, tmp_path)
+    assert cells >= 30 and not out_of_sight
+
+
+def test_a_long_name_breaks_at_its_joints_and_stays_text():
+    line = ModelLine("income_on_<all>.else", "y ~ x", "error", "error", "")
+    assert ">income_<wbr>on_<wbr>&lt;all&gt;.<wbr>else</a>" in study_page("s", {}, [line], {}, None, [], [])
