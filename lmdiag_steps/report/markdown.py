@@ -30,6 +30,8 @@ class Section(NamedTuple):
 def as_text(text: str) -> str:
     """Shows as it is written, on one line, in a table cell too."""
     words = "".join(c if c.isprintable() else " " for c in text[: _MOST_CHARACTERS + 1]).split()
+    if len(text) > _MOST_CHARACTERS and len(words) > 1 and not text[_MOST_CHARACTERS].isspace():
+        words.pop()  # half a number would read as another number
     shown = " ".join(_code(w) if _LIVE.search(w) else _MARKUP.sub(r"\\\g<0>", f"{w} ")[:-1] for w in words)
     return f"{shown} …" if len(text) > _MOST_CHARACTERS else shown
 
@@ -63,7 +65,14 @@ def _line(cells: Sequence[str]) -> str:
     return f"| {' | '.join(map(as_text, cells))} |"
 
 
-def summary_markdown(study: str, models: Rows, grid_errors: Mapping[str, str | None], gate: GateOutcome | None) -> str:
+def summary_markdown(
+    study: str,
+    models: Rows,
+    grid_errors: Mapping[str, str | None],
+    gate: GateOutcome | None,
+    grids: Mapping[str, Sequence[str]],
+) -> str:
+    """`grids` has the headlines of those that ran."""
     counts = Counter(model["status"] for model in models)
     tally = ", ".join(f"{counts[status]:,} {word}" for status, word in STATUS_WORDS.items() if counts[status])
     lead = [f"{counted(len(models), 'model')}: {tally}."]
@@ -88,6 +97,7 @@ def summary_markdown(study: str, models: Rows, grid_errors: Mapping[str, str | N
                 for m in sound
             ],
         ),
+        Section("Sensitivity", ("Grid", "Result"), [(name, line) for name, lines in grids.items() for line in lines]),
         Section(
             "Accepted", ("Model", "Check", "Reason"), [(f.model, f.checks, f.reason) for f in findings(gate.accepted)]
         ),

@@ -51,7 +51,8 @@ def run(inputs: StudyInputs, out: Output) -> None:
     grid_errors = {name: _joined(inputs.grid_errors.get(name)) for name in inputs.grids}
     requirements = inputs.gate.require if inputs.gate else []
     out.text("junit.xml", junit_xml(inputs.name, models, checks, grid_errors, requirements, gate))
-    out.text("summary.md", summary_markdown(inputs.name, models, grid_errors, gate))
+    grids = study_report.grid_headlines(inputs, out)
+    out.text("summary.md", summary_markdown(inputs.name, models, grid_errors, gate, grids))
     study_report.write(inputs, out, tables, gate)
     artifacts = inputs.artifacts | {name: str(file_digest(path)) for name, path in out.parts.items()}
     # Files are put in place in the order of writing, so a folder that has this one is whole.

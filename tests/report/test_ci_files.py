@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 from lmdiag_steps.report.gate import GateItem, GateOutcome
 from lmdiag_steps.report.junit import junit_xml
-from lmdiag_steps.report.markdown import Section, document, summary_markdown
+from lmdiag_steps.report.markdown import Section, as_text, document, summary_markdown
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 AWKWARD = [
@@ -52,7 +52,7 @@ def test_the_summary_of_a_thousand_models_fits_a_comment_and_starts_with_the_wor
     models = [model(f"m{i}", status="pass" if i < 999 else "fail", verdict=text) for i in range(1000)]
     models += [model(f"b{i}", status="error", error=text) for i in range(200)]
     items = [GateItem(f"m{i}", "vif", text, text, text) for i in range(1000)]
-    summary = summary_markdown("s", models, {}, GateOutcome(items, items, items))
+    summary = summary_markdown("s", models, {}, GateOutcome(items, items, items), {})
     assert len(summary.encode()) < 65_536
     assert "1,200 models: 200 error, 1 fail, 999 pass." in summary
     assert summary.count("more: see report.html") == 5
@@ -86,3 +86,7 @@ def test_junit_failures_are_what_trips_the_gate():
     }
     assert "Accepted: known" in root.find(".//skipped").get("message")
     assert root[1].get("name") == "sensitivity/g"
+
+
+def test_a_long_cell_is_not_cut_inside_a_number():
+    assert set(as_text("123456 " * 100).split()) == {"123456", "…"}

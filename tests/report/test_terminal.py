@@ -132,3 +132,5 @@ def test_a_grid_on_a_factor_prints_each_level(project, capsys):
     print_outcome(*outcome_of(project, study + grid))
     out = capsys.readouterr().out
     assert out.count("Grid g") == 1 and all(f"({month} against 5) on Ozone: " in out for month in range(6, 10))
+    summary = (project.results / "summary.md").read_text(encoding="utf-8")
+    assert summary.partition("### Sensitivity")[2].count("| g | factor(Month)") == 4
