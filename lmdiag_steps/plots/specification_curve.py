@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lmdiag_steps.plots import style
+from lmdiag_steps.plots import style, text
 from lmdiag_steps.plots.axis import Axis
 from lmdiag_steps.plots.canvas import Shape
 from lmdiag_steps.plots.figure import figure
@@ -139,13 +139,15 @@ def _strips(x: Axis, options: Sequence[Option], colours: Sequence[Colour], order
 
 def choice_bars(title: str, label: str, bars: Sequence[tuple[str, Sequence[str], Sequence[float]]]) -> bytes:
     """A panel for each of `bars`: its title, the choices, and how far each moves the estimate."""
+    is_wide = any(text.width(heading, bold=True) > style.PANEL[0] for heading, _, _ in bars)
+    width = _WIDTH if is_wide else style.PANEL[0]
 
     def panel(heading: str, names: Sequence[str], lengths: Sequence[float]) -> Panel:
         x = Axis(label=label, limits=(0, 1.05 * max(lengths) or 1))
-        drawn = Panel(x, Axis.categories(names), heading, size=(style.PANEL[0], 22 * max(len(names), 2) + 6))
+        drawn = Panel(x, Axis.categories(names), heading, size=(width, 22 * max(len(names), 2) + 6))
         rows = np.arange(len(names))
         drawn.bars(0, rows - 0.32, lengths, rows + 0.32)
         return drawn
 
     hint = "Good: short bars. Each compares specifications that agree in every other choice."
-    return figure(title, hint, (panel(*one) for one in bars), columns=2)
+    return figure(title, hint, (panel(*one) for one in bars), columns=1 if is_wide else 2)

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from lmdiag_steps.grid.notes import headlines
+from lmdiag_steps.plots.specification_curve import choice_bars
 
 STUDY = """
 figures: none
@@ -253,3 +254,9 @@ def test_a_basis_within_an_interaction_has_one_note(project):
     folder = made_up_grid(project, "y ~ x * g", "x:g", "{terms: {x: [x, 'poly(x, 2)']}}")
     (message,) = pd.read_parquet(folder / "notes.parquet").query("topic == 'basis'")["message"]
     assert message.startswith("poly(x, 2):g on y is a curve")
+
+
+def test_the_bars_make_room_for_titles_that_differ_only_in_the_middle():
+    titles = (f"regionAmericas (Americas against Africa) on {y} where log(income) is 0" for y in "yz")
+    first, second = (choice_bars("", "", [(title, ["a", "b"], [1, 2])]) for title in titles)
+    assert first != second
