@@ -60,7 +60,6 @@ def _environment() -> Environment:
         auto_reload=False,
     )
     environment.filters |= {"number": number, "counted": counted, "laid_out": _laid_out}
-    environment.filters |= {"number": cells.number, "counted": counted, "laid_out": _laid_out}
     environment.filters |= {"stacks": _stacks, "breakable": _breakable}
     environment.globals |= {"STATUS_WORDS": cells.STATUS_WORDS, "BADNESS": cells.BADNESS}
     return environment

@@ -156,7 +156,7 @@ def _best_power(profile: BoxCox) -> str:
     """An end of the search is no estimate."""
     beyond = {profile.powers[0]: "or less", profile.powers[-1]: "or more"}
     best, low, high = (f"{p:.0f} {beyond[p]}" if p in beyond else f"{p:.2f}" for p in (profile.best, *profile.interval))
-    return best if profile.best in beyond else f"{best} (95% interval {low} to {high})"
+    return (best if profile.best in beyond else f"{best} (95% interval {low} to {high})").replace("-", "−")
 
 
 def _box_cox(subject: Subject, is_curved: bool) -> Check:

@@ -40,7 +40,8 @@ _FAULTS = (
 )
 _PLACES = {name: (fault, place) for fault, names in enumerate(_FAULTS) for place, name in enumerate(names)}
 _ABOUT_ONE_ROW = ("missing_code", "outlying_group", "bonferroni_outlier", "single_case")
-_ABOUT_THE_DESIGN = ("vif", "condition_index", "high_leverage", "missing_code")
+_SIDE_CHECKS = ("vif", "condition_index", "high_leverage", "missing_code", "outlying_group")
+"""Their pass must not outweigh that the other checks could not be made, or have something to tell."""
 
 
 def worst_status(checks: Iterable[Judged]) -> Status:
@@ -48,7 +49,7 @@ def worst_status(checks: Iterable[Judged]) -> Status:
     rows = list(checks)
     statuses = {row.status for row in rows}
     if statuses.isdisjoint(ALARMS):
-        statuses = {row.status for row in rows if row.check not in _ABOUT_THE_DESIGN} or statuses
+        statuses = {row.status for row in rows if row.check not in _SIDE_CHECKS} or statuses
     ranking: tuple[Status, ...] = ("fail", "warn", "pass", "info")
     return next((status for status in ranking if status in statuses), "not_computable")
 
