@@ -55,8 +55,18 @@ def _literal(field: ast.keyword, module: Path) -> Any:
         raise ValueError(f"{module}:{field.lineno}: the {field.arg} of STEP must be a literal.") from None
 
 
-_DECLARED = {path.stem: _declared_in(path) for path in Path(__file__).with_name("diagnostics").glob("[a-z]*.py")}
-DIAGNOSTICS: Diagnostics = dict(sorted(_DECLARED.items(), key=lambda item: (item[1].place, item[0])))
+def _diagnostics_in(folder: Path) -> Diagnostics:
+    declared = {module: _declared_in(module) for module in sorted(folder.glob("[a-z]*.py"))}
+    owners: dict[str, Path] = {}
+    for module, about in declared.items():
+        for check in (*about.checks, *about.other_faults):
+            # The gate and baselines know a check by its name alone.
+            if owners.setdefault(check, module) != module:
+                raise ValueError(f"{owners[check]} and {module} both declare the check {check!r}. Rename one.")
+    return {module.stem: about for module, about in sorted(declared.items(), key=lambda item: item[1].place)}
+
+
+DIAGNOSTICS = _diagnostics_in(Path(__file__).with_name("diagnostics"))
 
 ALARMING = tuple(name for name, about in DIAGNOSTICS.items() if about.fault)
 

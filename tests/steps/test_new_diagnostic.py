@@ -8,6 +8,9 @@ import pandas as pd
 import pytest
 
 from lmdiag_steps.steps import catalog
+from lmdiag_steps.steps.context import Context
+from lmdiag_steps.steps.inputs import ModelInputs
+from lmdiag_steps.study.model import ModelSpec
 from tests.conftest import ROOT
 
 
@@ -66,3 +69,23 @@ def test_a_faulty_declaration_is_told_with_its_file(tmp_path, fields, message):
     module.write_text(f"STEP = Diagnostic(title='', question='', good='', {fields})", encoding="utf-8")
     with pytest.raises(ValueError, match=re.escape(message)):
         catalog._declared_in(module)
+
+
+@pytest.mark.parametrize("field", ["checks", "other_faults"])
+def test_two_steps_cannot_share_a_check(tmp_path, field):
+    for name, where in (("mine", field), ("theirs", "checks")):
+        step = f"STEP = Diagnostic(place=5, title='', question='', good='', {where}={{'drift': ('', '')}})"
+        (tmp_path / f"{name}.py").write_text(step, encoding="utf-8")
+    with pytest.raises(ValueError, match=r"mine\.py and .*theirs\.py both declare the check 'drift'"):
+        catalog._diagnostics_in(tmp_path)
+
+
+def test_reading_what_is_not_declared_says_where_to_declare_it(tmp_path):
+    spec = Context(ModelInputs("m", ModelSpec(formula="y ~ x"), tmp_path, tmp_path, "", "", step="leverage")).spec
+    assert spec.thresholds.preset == "textbook"
+    with pytest.raises(AttributeError, match='add "spread" to `thresholds` in the STEP'):
+        _ = spec.thresholds.spread
+    with pytest.raises(AttributeError, match='add "normality" to `settings` in the STEP'):
+        _ = spec.normality
+    with pytest.raises(AttributeError, match="has no attribute 'alfa'"):
+        _ = spec.thresholds.alfa
