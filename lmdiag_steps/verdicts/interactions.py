@@ -29,7 +29,7 @@ class _Search(NamedTuple):
     terms: list[Term]
     pairs: list[tuple[int, int]]
     shares: Floats
-    """Roughly, what each would explain of the residual variation."""
+    """Roughly, what each would explain of the residual variation. NaN where it is aliased."""
 
 
 class Strongest(NamedTuple):
@@ -37,7 +37,7 @@ class Strongest(NamedTuple):
     test: Interaction
     evidence: float
     among: int
-    """The number of pairs searched."""
+    """The number of pairs searched that have an interaction left to add."""
 
     @property
     def name(self) -> str:
@@ -67,9 +67,11 @@ def _search(subject: Subject) -> _Search:
     pairs = [(i, j) for i, j in combinations(range(len(terms)), 2) if sizes[i] * sizes[j] <= room]
     for joint in {frozenset(term.sources) for term in subject.terms if len(term.sources) > 1}:
         pairs = [(i, j) for i, j in pairs if joint.isdisjoint(terms[i].sources) or joint.isdisjoint(terms[j].sources)]
-    shares = np.fmax(_correlations(subject, fit, terms, pairs) ** 2, 0) if pairs else np.empty(0)
+    shares = _correlations(subject, fit, terms, pairs) ** 2 if pairs else np.empty(0)
     if len(shares) > len(pairs):
-        shares = np.add.reduceat(shares, np.cumsum([0, *(sizes[i] * sizes[j] for i, j in pairs[:-1])]))
+        starts = np.cumsum([0, *(sizes[i] * sizes[j] for i, j in pairs[:-1])])
+        is_aliased = np.logical_and.reduceat(np.isnan(shares), starts)
+        shares = np.where(is_aliased, np.nan, np.add.reduceat(np.fmax(shares, 0), starts))
     return _Search(terms, pairs, shares)
 
 
@@ -114,17 +116,19 @@ def strongest_interaction(subject: Subject) -> Strongest | None:
     if not tests:
         return None
     pair, test = min(tests.items(), key=lambda item: (item[1].outcome.p_value, -item[1].share))
-    p_value, budget = test.outcome.p_value, level(subject, "interaction") / len(pairs)
+    # A pair may be aliased in the sample that ranks it, and yet have a test on all the rows.
+    among = max(int(np.count_nonzero(shares >= 0)), len(tests))
+    p_value, budget = test.outcome.p_value, level(subject, "interaction") / among
     if p_value < budget and test.share >= subject.spec.thresholds.curve and (bent := bend(fit, test.variable(fit))):
         p_value = robust_p(subject, bent, test.outcome.statistic, int(test.outcome.df))
-    return Strongest(pair, test, p_value / budget, len(pairs))
+    return Strongest(pair, test, p_value / budget, among)
 
 
 @once
 def alarming_interaction(subject: Subject) -> Strongest | None:
     """Products that are all too slight for an alarm need no test."""
     limit = subject.spec.thresholds.curve
-    if why_unreadable(judged_fit(subject)) or _ROUGHNESS * _search(subject).shares.max(initial=0) < limit:
+    if why_unreadable(judged_fit(subject)) or _ROUGHNESS * np.fmax.reduce(_search(subject).shares, initial=0) < limit:
         return None
     found = strongest_interaction(subject)
     return found if found and found.evidence < 1 and found.test.share >= limit else None

@@ -8,7 +8,9 @@ import pytest
 from lmdiag_steps.stats.column_bank import ColumnBank
 from lmdiag_steps.stats.interaction import interaction, term_basis
 from lmdiag_steps.steps.judges import JUDGES
+from lmdiag_steps.verdicts.grading import level
 from lmdiag_steps.verdicts.gross import judged_fit
+from lmdiag_steps.verdicts.interactions import strongest_interaction
 from lmdiag_steps.verdicts.overall import findings
 from lmdiag_steps.verdicts.screen import screen
 from tests.verdicts.subjects import judged, subject_of
@@ -122,3 +124,18 @@ def test_aliased_products_do_not_crowd_it_out_of_a_sample(seed):
     data = {f"d{level}": 1.0 * (group == level) for level in range(1, 6)} | {"x": x}
     assert judged(data | {"y": group + x + noise}, "y ~ .")["interaction"].status == "pass"
     assert told(data | {"y": group + x + 0.65 * x * data["d1"] + noise}, "y ~ .") == [("interaction", "d1:x")]
+
+
+@pytest.mark.parametrize("n", [300, 20_000])
+@pytest.mark.parametrize(
+    ("terms", "among"),
+    [("x + d1 + d2 + d3", 3), ("x + z + xz", 2), ("x * z + w", 2), ("x + factor(half) + factor(g)", 2)],
+)
+def test_only_pairs_with_a_new_product_are_counted(n, terms, among):
+    data = crossed(n)
+    data |= {f"d{group}": 1.0 * (data["g"] == group) for group in (1, 2, 3)}
+    data |= {"xz": data["x"] * data["z"], "half": data["g"] // 2}
+    subject = subject_of(data, f"sound ~ {terms}")
+    found = strongest_interaction(subject)
+    assert found.among == among
+    assert found.evidence == pytest.approx(found.test.outcome.p_value * among / level(subject, "interaction"))
