@@ -50,7 +50,7 @@ def smallest_flip(
     """None if no set was found within a tenth of the rows. A coefficient may become significant with either sign."""
     if fit.is_perfect:
         return None
-    sign = 1.0 if fit.coefficients[position] >= 0 else -1.0
+    sign = 1.0 if fit.coefficients[position] > -_rounding(fit, position) else -1.0
     aims: list[tuple[float | None, int]] = [(sign, 0)]
     if goal == "significance":
         significant = inference.estimates(fit, kind, order, clusters).p_value[position] < alpha
@@ -65,6 +65,12 @@ def smallest_flip(
     return Flip(best, float(found.estimate[position]), float(found.p_value[position]))
 
 
+def _rounding(fit: LinearFit, position: int) -> float:
+    """An estimate within this of 0 has no sign. With counts or scores, two groups' means can tie exactly."""
+    noise = 1e-14 * np.linalg.norm(fit.r @ fit.coefficients) + 1e-9 * np.sqrt(fit.rss)
+    return float(noise * np.linalg.norm(fit.r_inverse[position]))
+
+
 @dataclass(frozen=True, eq=False)
 class _Aim:
     """To bring `direction` times the estimate, plus `side` times its margin of error, below 0."""
@@ -74,6 +80,7 @@ class _Aim:
     direction: float | None
     """None stands for the estimate's own sign, whichever that is."""
     side: int
+    """0 aims at the sign alone, which must be passed by more than rounding."""
     alpha: float
     kind: str
     order: Ints | None
@@ -86,16 +93,18 @@ class _Removal:
     def __init__(self, aim: _Aim, rows: Ints) -> None:
         self.aim, self.rows = aim, rows
         self.fit = fit = set_aside(aim.fit, rows) if len(rows) else aim.fit
-        self.estimate, self.margin = float(inference.estimable(fit)[aim.position]), 0.0
+        self.estimate = float(inference.estimable(fit)[aim.position])
         if aim.side:
             critical = stdtrit(inference.degrees_of_freedom(fit, aim.kind, aim.clusters), 1 - aim.alpha / 2)
             test = inference.estimates(fit, aim.kind, aim.order, aim.clusters)
             self.margin = np.nan if fit.is_perfect else float(critical * test.std_error[aim.position])
+        else:
+            self.margin = _rounding(fit, aim.position)
         self.distance = float(self._distance(np.asarray(self.estimate), self.margin))
 
     def _distance(self, estimate: Floats, margin: Floats | float) -> Floats:
         signed = np.abs(estimate) if self.aim.direction is None else self.aim.direction * estimate
-        return signed + self.aim.side * margin
+        return signed + (self.aim.side or 1) * margin
 
     def pull(self) -> Floats:
         """Each row's weight in the coefficient."""
@@ -106,7 +115,7 @@ class _Removal:
     def best_rows(self, count: int) -> tuple[Ints, Floats]:
         """The further rows that would each bring it nearest the aim, and by how much."""
         pull = self.pull()
-        margin = self.margin * np.sqrt(np.maximum(self._variance_ratios(pull), 0)) if self.aim.side else 0.0
+        margin = self.margin * (np.sqrt(np.maximum(self._variance_ratios(pull), 0)) if self.aim.side else 1.0)
         pull *= self.fit.whitened_residuals / self.fit.one_minus_hat
         gains = self.distance - self._distance(self.estimate - pull, margin)
         rows = largest(gains, count)

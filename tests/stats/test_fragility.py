@@ -97,3 +97,13 @@ def test_losing_the_coefficient_is_no_flip(kind):
     x[:, 1] = np.arange(100) < 2
     y[:2] += 100
     assert smallest_flip(fitted(x, y), 1, "sign", kind=kind) is None
+
+
+@pytest.mark.parametrize("lead", [0, 1, 2, 3])
+def test_a_tie_is_no_flip_of_the_sign(lead):
+    """Two groups of 30 answer yes or no. Removing a `lead` of yeses from one and of noes from the other can tie."""
+    for yeses in range(3, 25):
+        group = np.repeat([0.0, 1], 30)
+        y = 1.0 * (np.tile(np.arange(30), 2) < yeses + lead * group)
+        flip = smallest_flip(fitted(np.column_stack([np.ones(60), group]), y), 1, "sign")
+        assert flip.estimate < -1e-4, yeses
