@@ -11,6 +11,7 @@ from lmdiag_steps.stats.blocks import Floats, Ints
 
 _TAIL = 1_000  # order statistics kept at each end of a long sample, and between the ends
 _MOST_BARS = 60
+_MOST_PLACES = 50 * _MOST_BARS  # with 50 values to a bar, one more or less does not show
 
 
 def in_order(values: Floats) -> Floats:
@@ -72,21 +73,43 @@ def half_normal_quantiles(ordered: Floats) -> tuple[Floats, Floats]:
 
 
 def histogram(ordered: Floats, low: float, high: float) -> tuple[Floats, Floats]:
-    """Edges and densities between two limits, with Freedman and Diaconis's width but at least Sturges's bars."""
+    """Edges and densities that cover two limits, with Freedman and Diaconis's width but at least Sturges's bars.
+
+    Evenly spaced values, such as ages, get the same number to each bar. Otherwise the bars would show false peaks.
+    """
     n, (lower, upper) = len(ordered), quantiles(ordered, [0.25, 0.75])
-    if high <= low:
-        low, high = low - 0.5, high + 0.5
+    within = ordered[np.searchsorted(ordered, low) : np.searchsorted(ordered, high, "right")]
     by_spread = (high - low) * n ** (1 / 3) / (2 * (upper - lower)) if upper > lower else 0
-    edges = np.linspace(low, high, int(np.ceil(min(max(by_spread, np.log2(n) + 1), _MOST_BARS))) + 1)
-    below = np.searchsorted(ordered, edges, "right")
-    below[0] = np.searchsorted(ordered, low)
-    return edges, np.diff(below) / (n * (high - low) / (len(edges) - 1))
+    bars = int(np.ceil(min(max(by_spread, np.log2(n) + 1), _MOST_BARS)))
+    if high <= low:
+        edges = low + np.linspace(-0.5, 0.5, 10) * max(1, 1e-9 * abs(low))
+    elif spacing := _spacing(within):
+        places = round((within[-1] - within[0]) / spacing) + 1
+        each = -(-places // bars)
+        edges = within[0] + spacing * (np.arange(0, places + each, each) - 0.5)
+    else:
+        edges = np.linspace(low, high, bars + 1)
+    below = np.searchsorted(within, edges, "right")
+    below[0] = 0
+    return edges, np.diff(below) / (n * (edges[-1] - edges[0]) / (len(edges) - 1))
+
+
+def _spacing(ordered: Floats) -> float:
+    """The step of which every gap between values is a multiple. 0 if there is none, or it is too fine to show."""
+    rises = ordered[1:] > ordered[:-1]
+    if not 0 < np.count_nonzero(rises) <= _MOST_PLACES:
+        return 0
+    gaps = ordered[1:][rises] - ordered[:-1][rises]
+    if gaps.sum() > _MOST_PLACES * gaps.min():
+        return 0
+    steps = gaps / gaps.min()
+    return float(gaps.sum() / steps.round().sum()) if np.abs(steps - steps.round()).max() < 1e-6 else 0
 
 
 def kernel_density(ordered: Floats, at: Floats) -> Floats:
     """R's `density`: a Gaussian kernel with Silverman's bandwidth (`bw.nrd0`), on bins a tenth of it wide."""
     n, (lower, upper) = len(ordered), quantiles(ordered, [0.25, 0.75])
-    deviation = float(ordered.std(ddof=1)) if n > 1 else 0
+    deviation = float(ordered.std(ddof=1)) if ordered[-1] > ordered[0] else 0  # of a constant, it is rounding
     bandwidth = 0.9 * (min(deviation, (upper - lower) / 1.34) or deviation or abs(ordered[0]) or 1) * n**-0.2
     # Each place gets its own bins, so that far values cannot make them coarse.
     edges = np.searchsorted(ordered, at[:, None] + bandwidth * np.linspace(-4.5, 4.5, 91))
@@ -97,7 +120,7 @@ def kernel_density(ordered: Floats, at: Floats) -> Floats:
 
 def normal_density(values: Floats, at: Floats) -> Floats:
     """With the mean and standard deviation of the values; NaN if they do not vary."""
-    deviation = values.std() or np.nan
+    deviation = values.std() if np.ptp(values) else np.nan
     return np.exp(-(((at - values.mean()) / deviation) ** 2) / 2) / (deviation * np.sqrt(2 * np.pi))
 
 

@@ -103,3 +103,19 @@ def test_largest_agrees_with_a_full_sort(n):
 def test_the_range_ignores_what_is_not_finite():
     assert finite_range(np.array([np.inf, 2, np.nan, -1])) == (-1, 2)
     assert np.isnan(finite_range(np.array([np.inf, np.nan]))).all()
+
+
+@pytest.mark.parametrize("spacing", [1, 0.1, 250])
+@pytest.mark.parametrize(("places", "copies"), [(2, 50), (7, 1000), (63, 10), (63, 1000), (200, 3)])
+def test_evenly_spread_rounded_values_give_level_bars(spacing, places, copies):
+    values = np.arange(18, 18 + places).repeat(copies) * float(spacing)
+    edges, heights = distribution.histogram(values, values[0], values[-1])
+    assert_allclose(heights[:-1], 1 / (places * spacing))
+    assert 0 < heights[-1] <= heights[0]
+    assert np.diff(edges) @ heights == pytest.approx(1)
+
+
+def test_the_rounding_in_a_constants_mean_is_no_spread():
+    values, at = np.full(300, 3.3), np.array([3.3])
+    assert_allclose(distribution.kernel_density(values, at), 0.42031788)
+    assert np.isnan(distribution.normal_density(values, at))
