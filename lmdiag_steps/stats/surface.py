@@ -12,14 +12,14 @@ from lmdiag_steps.stats.sampling import sorted_sample
 _EXACT_UP_TO = 2_500  # rows
 _SLICES = 28
 _BLOCK_VALUES = 1 << 15
-_TERMS_BY_DEGREE = (6, 3, 1)
+_ALIASED = 1e-10  # of a squared length
 
 
 class SurfaceLoess:
     """R's `loess(z ~ x * y, degree = 2, surface = "direct")` (Cleveland and Devlin 1988, JASA 83, 596-610).
 
     Distances are in each predictor's 10% trimmed standard deviation. Above 2,500 rows, neighbours share a small cell.
-    Where the nearest rows cannot support a quadratic, the degree is lowered; R takes a pseudo-inverse there.
+    A term that the nearest rows cannot support is dropped. R takes a pseudo-inverse, which agrees at those rows.
     """
 
     def __init__(self, x: Floats, y: Floats, z: Floats, span: float) -> None:
@@ -51,15 +51,18 @@ class SurfaceLoess:
         u, v = (u / reach).clip(-1, 1), (v / reach).clip(-1, 1)
         terms = np.stack([np.ones_like(u), u, v, u * u, u * v, v * v], axis=1)
         weighted = terms * (kernel * kernel * kernel * self._counts)[:, None, :]
-        gram, right = weighted @ terms.mT, weighted @ self._z
-        norms = np.sqrt(np.diagonal(gram, axis1=1, axis2=2)) + 1e-100
-        gram, right = gram / norms[:, :, None] / norms[:, None, :], right / norms
-        fit = np.full(len(places), np.nan)
-        for size in _TERMS_BY_DEGREE:
-            open_places = np.flatnonzero(np.isnan(fit))
-            sound = open_places[np.linalg.eigvalsh(gram[open_places, :size, :size])[:, 0] > 1e-11]
-            fit[sound] = np.linalg.solve(gram[sound, :size, :size], right[sound, :size, None])[:, 0, 0]
-        return fit / norms[:, 0]
+        return _intercepts(weighted @ terms.mT, weighted @ self._z)
+
+
+def _intercepts(gram: Floats, right: Floats) -> Floats:
+    """Of a stack of normal equations, by Gauss-Jordan elimination that passes over terms aliased with earlier ones."""
+    system = np.concatenate([gram, right[:, :, None]], axis=2)
+    for term in range(gram.shape[1]):
+        pivot = system[:, term, term]
+        row = system[:, term] / np.where(pivot > _ALIASED * gram[:, term, term], pivot, np.inf)[:, None]
+        system -= system[:, :, term, None] * row[:, None]
+        system[:, term] = row
+    return system[:, 0, -1]
 
 
 def _trimmed_deviation(values: Floats) -> float:

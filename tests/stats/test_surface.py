@@ -53,3 +53,13 @@ def test_a_hull_holds_its_edge_and_a_line_has_none():
     assert hull.contains(np.array([1, 2, 0, 2.1]), np.array([100, 200, 0, 200])).tolist() == [True, True, True, False]
     assert_allclose(hull.nearest_on_edge(np.array([4.0]), np.array([400.0]), np.array([4, 400])), [[2], [200]])
     assert convex_hull(WIND, 3 * WIND) is None
+
+
+@pytest.mark.parametrize("n", [100, 20_000])
+@pytest.mark.parametrize("usual", [0, 0.1])
+def test_neighbours_on_one_line_still_give_the_curve_along_it(n, usual):
+    """Most rows share one value of a predictor, as non-smokers do."""
+    x, y = np.where(np.arange(n) % 10, usual, 50 + np.arange(n) / n), np.linspace(0, 1, n)
+    at = np.full(5, float(usual)), np.linspace(0, 1, 5)
+    assert_allclose(SurfaceLoess(x, y, y**2, 0.75).at(*at), at[1] ** 2, atol=1e-3)
+    assert_allclose(SurfaceLoess(y, x, y**2, 0.75).at(*at[::-1]), at[1] ** 2, atol=1e-3)
