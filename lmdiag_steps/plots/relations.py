@@ -118,12 +118,19 @@ class Coplot(NamedTuple):
     """The x, y and smooth of the rows in each interval."""
 
 
+def range_ends(low: float, high: float, digits: int = 3) -> tuple[str, str]:
+    """With more digits for a range that is narrow beside its distance from 0, as one of years or latitudes is."""
+    if high > low:
+        digits = min(max(digits, int(np.log10(max(-low, high) / (high - low))) + 3), 15)
+    return text.number(low, digits), text.number(high, digits)
+
+
 def coplot(plot: Coplot) -> bytes:
     width = 260
 
     def panels() -> Iterator[Panel]:
         for low, high in plot.intervals:
-            title = "" if plot.given.dates else f"{text.number(low, 4)} to {text.number(high, 4)}"
+            title = "" if plot.given.dates else " to ".join(range_ends(low, high, 4))
             strip = Panel(plot.given, Axis(limits=(0, 1), ticks={}), title, size=(width, 16))
             strip.bars(low, 0, high, 1, style.GREEN, 0.5)
             yield strip

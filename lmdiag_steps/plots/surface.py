@@ -1,5 +1,6 @@
 """A smooth over two predictors, from above and in three dimensions."""
 
+from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from lmdiag_steps.plots import key, style, text
 from lmdiag_steps.plots.axis import Axis
 from lmdiag_steps.plots.figure import figure
 from lmdiag_steps.plots.panel import Panel
+from lmdiag_steps.plots.relations import range_ends
 from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.sampling import finite_range, sampled_rows
 from lmdiag_steps.stats.surface import Hull
@@ -18,7 +20,7 @@ _CONTOUR = 620, 520
 _BANDS = 12
 _RAMP = style.SEQUENTIAL[6:]  # points would vanish on the darkest colours
 _MOST_POINTS = 800
-_LABEL_ROOM = 10  # pixels between a contour's number and the hull
+_LINE = 16  # pixels of height that a contour's number takes
 _VIEW = 560, 470
 _AZIMUTHS = (35, 125, 215, 305)
 _ELEVATION = np.radians(24)
@@ -41,12 +43,14 @@ def contour(view: View, grid: Floats, hull: Hull) -> bytes:
     x, y = np.linspace(*view.x.extent, _CONTOUR[0]), np.linspace(*view.y.extent, _CONTOUR[1])
     fit = _stretch(grid[1, :, 0], y) @ grid[2] @ _stretch(grid[0, 0], x).T
     fit[~hull.contains(x, y[:, None])] = np.nan
-    levels = list(Axis(limits=finite_range(fit)).ticks(_BANDS))
+    numbers = Axis(limits=finite_range(fit)).ticks(_BANDS)
+    levels = list(numbers)
     step = levels[1] - levels[0]
     limits = levels[0] - step, levels[-1] + step
     ramp = [_RAMP[i] for i in np.linspace(0, len(_RAMP) - 1, len(levels) + 1).round().astype(int)]
     panel = Panel(view.x, view.y, size=_CONTOUR)
-    panel.image(fit, limits, ramp, extent=(*view.x.extent, *view.y.extent), label=view.z.label)
+    panel.image(fit, limits, ramp, extent=(*view.x.extent, *view.y.extent))
+    panel.frame.entries.append(key.colour_bar(view.z.label, *range_ends(*limits), ramp))
     panel.legend(f"in bands of {text.number(step)}", mark="none")
     rows = sampled_rows(len(view.x.values))
     rows = rows[:: len(rows) // _MOST_POINTS + 1]
@@ -55,15 +59,23 @@ def contour(view: View, grid: Floats, hull: Hull) -> bytes:
     panel.points(view.x.values[rows], view.y.values[rows], style.INK, radius=radius - 1, opacity=1)
     panel.frame.pinned //= 2
     panel.legend("cases" if len(rows) == len(view.x.values) else f"{len(rows):,} random cases", style.INK)
-    padded = np.pad(fit, _LABEL_ROOM, constant_values=np.nan)
-    around = list(product((0, 2 * _LABEL_ROOM), repeat=2))
-    for i, level in enumerate(levels):
-        rows, columns = np.nonzero((fit[1:, 1:] - level) * (fit[:-1, :-1] - level) < 0)
-        has_room = np.all([~np.isnan(padded[rows + up, columns + across]) for up, across in around], axis=0)
-        if len(places := np.flatnonzero(has_room)):
-            place, colour = places[len(places) // 2], style.WHITE if i < len(levels) / 2 else style.INK
-            panel.text(x[columns[place]], y[rows[place]], text.number(level, 5), colour)
+    for level, row, column in _number_places(fit, numbers):
+        panel.text(x[column], y[row], numbers[level], style.WHITE if level < sum(limits) / 2 else style.INK)
     return figure(f"Contours of {view.z.label}", view.method, [panel])
+
+
+def _number_places(fit: Floats, numbers: dict[float, str]) -> Iterator[tuple[float, int, int]]:
+    """A pixel on each contour that has room for its number, inside the hull and clear of the other numbers."""
+    half = max(text.width(words, style.SMALL_FONT) for words in numbers.values()) * 3 // 5 + 4
+    inside = np.pad(~np.isnan(fit), ((_LINE // 2,), (half,)))
+    free = inside[_LINE:] & inside[:-_LINE]
+    free = free[:, 2 * half :] & free[:, : -2 * half]
+    for level in numbers:
+        rows, columns = np.nonzero(((fit[1:, 1:] > level) != (fit[:-1, :-1] > level)) & free[1:, 1:])
+        if len(rows):
+            row, column = int(rows[len(rows) // 2]), int(columns[len(rows) // 2])
+            free[max(row - _LINE, 0) : row + _LINE + 1, max(column - 2 * half, 0) : column + 2 * half + 1] = False
+            yield level, row, column
 
 
 def _stretch(known: Floats, wanted: Floats) -> Floats:
@@ -83,7 +95,7 @@ def surface(view: View, mesh: Floats, inside: NDArray[np.bool_], cases: Floats) 
     heights = corners[2].mean(axis=1)
     colours = ((heights - heights.min()) / (np.ptp(heights) + 1e-9) * len(_RAMP)).astype(int)
     legend = [
-        key.colour_bar(view.z.label, text.number(limits[0]), text.number(limits[1]), _RAMP),
+        key.colour_bar(view.z.label, *range_ends(*limits), _RAMP),
         key.entry("case above the surface", style.VERMILION),
         key.entry("below it", style.INK, "ring"),
     ]
@@ -139,14 +151,17 @@ class _Camera:
                 self._beside(edge, words, 0.02, 0 if along == 2 else -0.045, style.MUTED)
             edge[along] = 1.1 if along == 2 else 0.5
             words = text.shorten(axis.label, 170, style.SMALL_FONT)
-            outwards, upwards = (-0.12, 0) if along == 2 else (0.06, -0.13)
+            widest = max(map(self._width, ticks.values()), default=0)
+            outwards, upwards = (-0.12, 0) if along == 2 else (max(widest - 0.02, 0.06), -0.13)
             self._beside(edge, words, outwards, upwards, style.INK)
 
     def _beside(self, at: Floats, words: str, outwards: float, upwards: float, colour: style.Colour) -> None:
         across, up = self._place(*at)
-        half = text.width(words, style.SMALL_FONT) / 2 * (self._panel.x.high - self._panel.x.low) / _VIEW[0]
         side = np.sign(across) if at[2] else self._side(at)
-        self._panel.text(float(across + side * (half + outwards)), float(up + upwards), words, colour)
+        self._panel.text(float(across + side * (self._width(words) / 2 + outwards)), float(up + upwards), words, colour)
+
+    def _width(self, words: str) -> float:
+        return text.width(words, style.SMALL_FONT) * (self._panel.x.high - self._panel.x.low) / _VIEW[0]
 
     def _side(self, at: Floats) -> float:
         """Whether a place on a near edge of the floor is left (-1) or right (1) of the nearest corner."""
