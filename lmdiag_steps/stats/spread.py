@@ -2,6 +2,9 @@
 
 These are Glejser's (1969) and Levene's (1960) tests on capped absolute standardized residuals. A row counts for one
 less its leverage, so the two mirrored residuals of a pair count once.
+
+With skewed errors, the error in the coefficients moves the sizes too, and both tests reject far too often. So the sizes
+are taken less their first-order dependence on the residuals.
 """
 
 from collections.abc import Callable, Sequence
@@ -31,7 +34,7 @@ class Sizes:
     """Absolute standardized residuals, in units of their mean."""
     weights: Floats
     scores: Floats
-    """The capped values, centred and with unit variance, times their weight."""
+    """The capped values, allowing for skew, centred and with unit variance, times their weight."""
     total: float
     """Of the weights."""
     least_weight: float
@@ -100,15 +103,18 @@ class Sizes:
 def residual_sizes(residuals: Floats, one_minus_hat: Floats) -> Sizes | None:
     """From standardized residuals. None if they are all of one size."""
     weights, values = one_minus_hat, np.abs(residuals)
-    del residuals
     if isnan(weighted := float(weights.dot(values))):
         weights, values = np.fmax(weights, 0), np.fmax(values, 0, out=values)
-        weighted = float(weights.dot(values))
+        weighted, residuals = float(weights.dot(values)), np.nan_to_num(residuals)
     if not weighted:
         return None
     total = float(weights.sum())
     values *= total / weighted
+    slope = float(weights.dot(np.copysign(values < _CAP, residuals))) / total
     capped = np.minimum(values, _CAP)
+    if slope**2 * total > 1:  # with less imbalance of signs, the allowance is mostly noise
+        capped -= residuals * (slope * total / weighted)
+    del residuals
     capped -= weights.dot(capped) / total
     scores = capped * weights
     variance = scores.dot(capped) / total
