@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from lmdiag_steps.data.arrow import to_arrow, to_floats, to_numpy
 
-MISSING = ("", "NA", "NaN", "nan", "NAN", ".", "#N/A", "N/A", "n/a", "<NA>", "NULL", "NaT")
+MISSING = ("", "NA", "NaN", "nan", "-nan", "NAN", ".", "#N/A", "N/A", "n/a", "<NA>", "NULL", "NaT")
 LONG_INTEGER = r"^[-+]?\d{16,}$"
 _SPACES = " \u00a0\u202f\u2009'’"
 

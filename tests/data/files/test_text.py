@@ -14,6 +14,10 @@ CLEAN = "x,y,g\n1.5,10,a\n-2.25,,b c\n3,30,None\n"
 TABLE = {"x": [1.5, -2.25, 3], "y": [10, None, 30], "g": ["a", "b c", "None"]}
 SAVED_AS = {
     "clean": CLEAN,
+    "C's nan beside decimal commas": CLEAN.replace(",,", ",-nan,")
+    .replace(",", ";")
+    .replace(";10;", ";10,0;")
+    .replace(".", ","),
     "no final newline": CLEAN.rstrip(),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
