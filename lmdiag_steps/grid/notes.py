@@ -45,6 +45,8 @@ def about_curve(curve: Curve, alpha: float) -> Note:
     agreeing = every.significant if is_significant else others
     unstable = agreeing < _STABLE * every.tested
     message = f"{title(curve)}: {lowest} to {highest} over {every.specifications:,} specifications, median {median}."
+    if lowest == highest:
+        message = f"{title(curve)}: {median} in {_share(every.specifications, every.specifications, 'specification')}."
     if unstable:
         message += f" The conclusion depends on the choices: significant at {alpha:g} in "
         if is_significant:
@@ -65,7 +67,8 @@ def headlines(notes: Sequence[Row]) -> list[str]:
     nearest = {note["term"]: note for note in reversed(estimates)}
     shown = [note for note in estimates if note["term"] and (note["alarming"] or note is nearest[note["term"]])]
     more = ["The report has more estimates."] * (len(shown) < len(estimates))
-    return [note["message"] for note in shown or notes[:1]] + more
+    cautions = [note for note in notes if note["topic"] == "caution"]
+    return [note["message"] for note in shown + cautions or notes[:1]] + more
 
 
 def told_apart(median: float, lowest: float, highest: float) -> list[str]:
@@ -94,6 +97,7 @@ def about_grid(table: pa.Table, is_first: Mask, rows: str, declared_n: int, alph
             "That makes p-values too small, so these stay out of the counts of significant results."
         )
         yield Note("exclusions", None, message)
+    yield from _cautions(table, numbers)
     yield from _rows(table, rows, declared_n)
     if repeats := numbers.max() - len(np.unique(numbers[is_first])):
         yield Note("repeats", None, f"Not counted: {counted(repeats, 'repeat')} of another specification.")
@@ -125,6 +129,14 @@ def _statuses(table: pa.Table, numbers: np.ndarray) -> Iterator[Note]:
         message = f"An estimate is missing in {_share(len(np.unique(numbers[missing])), total, 'specification')}."
         message += "".join(f" {f'In {count:,}: ' * (len(common) > 1)}{reason}" for reason, count in common)
         yield Note("not_computable", None, message, bool(missing.all()))
+
+
+def _cautions(table: pa.Table, numbers: np.ndarray) -> Iterator[Note]:
+    cautions, terms = table["caution"].to_pylist(), table["term"].to_pylist()
+    if rows := [row for row, caution in enumerate(cautions) if caution]:
+        names, count = listed(list(dict.fromkeys(terms[row] for row in rows)), 3), len(np.unique(numbers[rows]))
+        message = f"Left out of the summary: {names} in {counted(count, 'specification')}, with too few rows left."
+        yield Note("caution", None, f"{message} {cautions[rows[0]]}", True)
 
 
 def _bases(table: pa.Table, alpha: float) -> Iterator[Note]:

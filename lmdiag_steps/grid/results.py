@@ -10,6 +10,7 @@ import pyarrow as pa
 from lmdiag_steps.data.arrow import to_arrow
 from lmdiag_steps.data.design import Design
 from lmdiag_steps.grid.choices import Specification, choices
+from lmdiag_steps.grid.exclusions import Dropped
 from lmdiag_steps.grid.focus import Focus
 from lmdiag_steps.grid.meaning import meaning_of, scale_of
 from lmdiag_steps.grid.selection import Selection
@@ -52,6 +53,8 @@ class Row(NamedTuple):
     """In how many choices it differs from the declared model."""
     meaning: str | None = None
     """The scale in plain words, to follow `term`."""
+    caution: str | None = None
+    """Why the estimate is left out of the summary, if `exclude` has dropped most of a group that it is about."""
 
 
 _TYPES = {float: pa.float64(), int: pa.int64(), int | None: pa.int64()}
@@ -74,7 +77,7 @@ class Results:
         formula: str,
         selection: Selection,
         subject_with: Callable[[Sequence[Term]], Subject],
-        excluded: int,
+        dropped: Dropped,
     ) -> None:
         """`subject_with` gives the fit to judge, from the terms that are its focus."""
         followed: dict[Term, Term] = {}
@@ -95,7 +98,7 @@ class Results:
             joint = joint_p_value(fit, fit.positions(term.columns), *errors) if len(term.columns) > 1 else nan
             basis = term.name if is_basis and len(term.columns) > 1 else None
             scale = scale_of(term, selection)
-            tail = scale, basis, joint, excluded, changes
+            tail = scale, basis, joint, dropped.rows, changes
             for column in term.columns:
                 name = selection.names[column]
                 if len(at := fit.positions((column,))):
@@ -105,8 +108,8 @@ class Results:
                     verdict = "not_computable", f"{name} cannot be estimated: earlier columns already determine it."
                 if (name, scale) not in self._meanings:
                     self._meanings[name, scale] = meaning_of(name, term, selection)
-                meaning = self._meanings[name, scale]
-                self._rows.append(Row._make((*head, name, fit.n, *numbers, *diagnostics, *verdict, *tail, meaning)))
+                words = self._meanings[name, scale], dropped.cautions.get(name)
+                self._rows.append(Row._make((*head, name, fit.n, *numbers, *diagnostics, *verdict, *tail, *words)))
 
     def columns(self, grid: GridSpec) -> dict[str, Any]:
         """With a column for each choice."""

@@ -113,7 +113,9 @@ def curves(table: pa.Table, is_first: Mask) -> Iterator[Curve]:
     numbers = {name: to_floats(table[name]) for name in ("estimate", "std_error", "p_value", "conf_low", "conf_high")}
     number, changes = (to_numpy(table[name], np.intp) for name in ("specification", "changes"))
     status, drops_rows = np.array(table["status"].to_pylist()), np.array(table["exclude"].to_pylist()) != "none"
-    usable = ~np.isnan(numbers["estimate"]) & np.array([basis is None for basis in table["basis"].to_pylist()])
+    usable = ~np.isnan(numbers["estimate"])
+    for reason in ("basis", "caution"):
+        usable &= np.array([text is None for text in table[reason].to_pylist()])
     groups = alike(table, usable & ~lacks_error(table))
     meanings = {key: table["meaning"][rows[0]].as_py() for key, rows in groups.items()}
     uses = Counter((term, meaning) for (term, _), meaning in meanings.items())

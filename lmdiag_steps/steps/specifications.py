@@ -8,6 +8,7 @@ import numpy as np
 
 from lmdiag_steps.errors import Mistake, each
 from lmdiag_steps.grid.choices import Specification, specifications
+from lmdiag_steps.grid.exclusions import Dropped, lost_groups
 from lmdiag_steps.grid.results import Results
 from lmdiag_steps.grid.samples import Member, Sample, samples
 from lmdiag_steps.grid.selection import Selection, SharedColumns
@@ -24,6 +25,7 @@ from lmdiag_steps.steps.output import Output
 from lmdiag_steps.steps.wls import NO_VARIANCE, variance_design, variance_response
 from lmdiag_steps.study.model import ModelSpec
 from lmdiag_steps.verdicts.flags import influence_flags, leverage_flags, outlier_flags
+from lmdiag_steps.verdicts.phrases import counted
 from lmdiag_steps.verdicts.subject import Subject
 
 _FLAGS = {"outliers": outlier_flags, "high_leverage": leverage_flags, "influential": influence_flags}
@@ -36,7 +38,7 @@ def run(inputs: GridInputs, out: Output) -> None:
     context = Context(inputs.model)
     survey = Survey(context.dataset, context.spec, context.design, inputs.grid)
     context.make_room()
-    batch = _Batch(context, inputs, Results(survey, context.design, context.spec, JUDGES))
+    batch = _Batch(context, inputs, survey)
     chosen = specifications(inputs.grid, context.spec, inputs.specifications)
     for sample in samples(context.dataset, context.spec, survey, chosen):
         batch.fit_sample(sample)
@@ -61,8 +63,9 @@ class _Model:
 
 
 class _Batch:
-    def __init__(self, context: Context, inputs: GridInputs, results: Results) -> None:
-        self.context, self.results = context, results
+    def __init__(self, context: Context, inputs: GridInputs, survey: Survey) -> None:
+        self.context, self._focus = context, survey.focus
+        self.results = Results(survey, context.design, context.spec, JUDGES)
         self._judged_as: Callable[[str], ModelSpec] = cache(
             lambda errors: context.spec.model_copy(update={"inference": errors, "focus": inputs.grid.focus})
         )
@@ -74,11 +77,11 @@ class _Batch:
                 by_exclusion.setdefault(specification.exclude, []).append(specification)
             for exclusion, chosen in by_exclusion.items():
                 try:
-                    reduced = model if exclusion == "none" else self._without(exclusion, sample, member, model)
+                    reduced, dropped = self._without(exclusion, sample, member, model)
                 except Mistake as mistake:
                     self._refuse(member, chosen, mistake)
                 else:
-                    self._estimate(member, chosen, reduced, len(model.design.rows) - len(reduced.design.rows))
+                    self._estimate(member, chosen, reduced, dropped)
 
     def _models(self, sample: Sample) -> Iterator[tuple[Member, _Model]]:
         shared, waiting = SharedColumns(), []
@@ -100,15 +103,23 @@ class _Batch:
         while waiting:
             yield waiting.pop()[:2]
 
-    def _without(self, exclusion: str, sample: Sample, member: Member, model: _Model) -> _Model:
+    def _without(self, exclusion: str, sample: Sample, member: Member, model: _Model) -> tuple[_Model, Dropped]:
+        if exclusion == "none":
+            return model, Dropped(0, {})
         flagged = _FLAGS[exclusion](self._subject(model, model.fit(), self.context.spec.inference, ()))
         if not flagged.any():
-            return model
+            return model, Dropped(0, {})
+        cautions = lost_groups(exclusion, flagged, model.selection, self._focus)
         among = np.zeros(model.design.n_rows, bool)
         among[model.design.rows[~flagged]] = True
-        return _Model(sample.select_among(member.recipe, among))
+        try:
+            return _Model(sample.select_among(member.recipe, among)), Dropped(int(flagged.sum()), cautions)
+        except Mistake as mistake:
+            # Its advice is for a model that was declared on these rows.
+            cause = each(mistake)[0].message.partition(". ")[0].removesuffix(".")
+            raise Mistake(f"Excluding {exclusion} drops {counted(int(flagged.sum()), 'row')}. Then {cause}.") from None
 
-    def _estimate(self, member: Member, chosen: Sequence[Specification], model: _Model, excluded: int) -> None:
+    def _estimate(self, member: Member, chosen: Sequence[Specification], model: _Model, dropped: Dropped) -> None:
         fit, reweighted = model.fit(), False
         for specification in sorted(chosen, key=lambda one: one.estimator == "wls"):
             errors = specification.estimator
@@ -121,7 +132,7 @@ class _Batch:
                     del fit
                     fit, reweighted = self._reweighted(model, log_squares), True
             judged = partial(self._subject, model, fit, errors)
-            self.results.add(specification, member.recipe.text, model.selection, judged, excluded)
+            self.results.add(specification, member.recipe.text, model.selection, judged, dropped)
             del judged
 
     def _reweighted(self, model: _Model, log_squares: Floats) -> LinearFit:

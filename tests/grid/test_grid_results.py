@@ -260,3 +260,27 @@ def test_the_bars_make_room_for_titles_that_differ_only_in_the_middle():
     titles = (f"regionAmericas (Americas against Africa) on {y} where log(income) is 0" for y in "yz")
     first, second = (choice_bars("", "", [(title, ["a", "b"], [1, 2])]) for title in titles)
     assert first != second
+
+
+def test_an_estimate_whose_group_is_flagged_away_is_not_pooled(make_project):
+    grid = "{model: m, vary: {exclude: [none, high_leverage]}}"
+    project = make_project().write(
+        "figures: none\ndatasets: {d: {path: d.csv}}\n"
+        "models: {m: {formula: y ~ x + g, focus: g}, two: {formula: y ~ x + rare, focus: rare}}\n"
+        f"sensitivity: {{three: {grid}, two: {grid.replace('m,', 'two,')}}}"
+    )
+    # With 10 rows, c's leverage is near the cut-off of 8/78, so only those far from its mean of x are flagged.
+    g, x = np.repeat(list("abc"), [34, 34, 10]), np.resize([-1.0, 1], 78) * (np.arange(78) < 76)
+    y = np.random.default_rng(0).normal(size=78)
+    pd.DataFrame({"g": g, "x": x, "y": y, "rare": np.where(g == "c", "few", "many")}).to_csv(
+        project.folder / "d.csv", index=False
+    )
+    project.run_here()
+    summary, notes, two = (
+        pd.read_parquet(project.results / f"sensitivity/{table}.parquet")
+        for table in ("three/summary", "three/notes", "two/specifications")
+    )
+    assert summary.query("among == 'all'").set_index("term")["specifications"].to_dict() == {"gb": 2, "gc": 1}
+    assert "drops 8 of the 10 rows where g is c" in headlines(notes.to_dict("records"))[-1]
+    assert two["message"][1].startswith("Excluding high_leverage drops 10 rows. Then rare has only the level")
+    assert "subset" not in two["message"][1]
