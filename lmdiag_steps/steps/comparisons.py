@@ -78,7 +78,7 @@ def _ranked(place: int, group: Sequence[tuple[Row, Fingerprint]]) -> list[Row]:
     return sorted(rows, key=lambda row: np.inf if row["aic"] is None else round(row["aic"], 6))
 
 
-def _tests(place: int, group: Sequence[tuple[Row, Fingerprint]]) -> list[_Test]:
+def _tests(comparison: int, group: Sequence[tuple[Row, Fingerprint]]) -> list[_Test]:
     rows = [row for row, _ in group]
     tests = []
     for place, within in nested_pairs([found.span for _, found in group], np.array([row["rank"] for row in rows])):
@@ -87,7 +87,7 @@ def _tests(place: int, group: Sequence[tuple[Row, Fingerprint]]) -> list[_Test]:
         for smaller in (rows[other] for other in within.tolist()):
             extra, df = max(smaller["rss"] - larger["rss"], 0.0), larger["rank"] - smaller["rank"]
             test = nested_f(extra, df, rss, df_residual)
-            tests.append(_Test(place, smaller["model"], larger["model"], df, df_residual, extra, *test))
+            tests.append(_Test(comparison, smaller["model"], larger["model"], df, df_residual, extra, *test))
     return tests
 
 

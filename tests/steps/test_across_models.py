@@ -50,6 +50,7 @@ def test_only_models_of_the_same_response_rows_and_weights_are_compared(results)
 def test_a_model_nested_by_span_gets_the_f_test_of_anova(results):
     (test,) = rows(results, "nested_tests")
     assert (test["smaller"], test["larger"], test["df"], test["df_residual"]) == ("line", "curved", 2, 46)
+    assert {test["comparison"]} == {row["comparison"] for row in rows(results, "comparisons")}
     assert [test["f_statistic"], test["p_value"]] == pytest.approx([2.77703, 0.072675], rel=1e-5)
 
 
