@@ -95,7 +95,9 @@ class Scope:
         message = f"{brief(node)} is infinite or undefined in {rows_in_words(rows)}{origins and '; '}{origins}. "
         if any(mark in brief(node) + origins for mark in "(/"):
             message += "The log of 0 or less, or a division by 0, is the usual cause. "
-        return message + "Leave such rows out with subset, or change the expression."
+        if "log" in brief(node) + origins:
+            message += "For counts, log1p() or sqrt() keeps the zeros. "
+        return message + "Change the expression, or leave such rows out with subset."
 
     def _operand(self, node: Node) -> Value:
         return self._value(node).without_basis()

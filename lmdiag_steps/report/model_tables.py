@@ -62,8 +62,8 @@ def as_stored(title: str, rows: Sequence[Row], note: str = "") -> Table:
     def cell(column: str, value: Cell) -> Cell:
         if column.startswith(("correlation:", "proportion:")) and isinstance(value, float):
             return Styled(f"{value:z.2f}".replace("-", "−"), "number strong" if 0.5 <= abs(value) < 1 else "number")
-        if column in ("cluster", "id", "row") and isinstance(value, int | float):
-            return f"{value:.15g}"
+        if column in ("cluster", "id", "row") and value is not None:
+            return f"{value:.16g}" if isinstance(value, float) else str(value)
         return p_value(value) if column.endswith("p_value") and isinstance(value, float) else value
 
     headings = [_heading(name) for name in rows[0]]

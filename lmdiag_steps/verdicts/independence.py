@@ -60,11 +60,19 @@ def _serial(subject: Subject, budget: float) -> Check:
         message += ", too little to matter."
     else:
         message += f", so standard errors are likely too {'small' if z > 0 else 'large'}."
+    if evidence < 1 and _is_interleaved(subject):
+        message += " The plain tests mix the clusters, and can miss this."
     verdict = noting_outliers(subject, Check(name, status, message, effect=size, threshold=limits.correlation))
     as_if_independent = subject.fit.n * (1 - found.estimate) / (1 + found.estimate)
     if verdict.is_alarm and subject.spec.inference == "hac" and as_if_independent < _FEWEST_FOR_HAC:
         return replace(verdict, status="warn", message=f"{verdict.message} Even hac errors need a longer series.")
     return unless_handled(subject, verdict, "hac", "cluster")
+
+
+def _is_interleaved(subject: Subject) -> bool:
+    """Whether the order, as in a panel sorted by time, runs through the clusters more than once."""
+    clusters = subject.clusters
+    return clusters is not None and np.count_nonzero(np.diff(clusters[subject.order])) > clusters.max()
 
 
 def _clustered(subject: Subject, budget: float) -> Check:

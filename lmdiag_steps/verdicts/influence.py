@@ -11,7 +11,7 @@ from lmdiag_steps.verdicts import groups
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.flags import influence_flags
 from lmdiag_steps.verdicts.grading import case_label, grade, not_computable, why_unreadable
-from lmdiag_steps.verdicts.gross import extremes, pull_evidence, pulling_rows
+from lmdiag_steps.verdicts.gross import extremes, outlier_evidence, pull_evidence, pulling_rows, rows_set_aside
 from lmdiag_steps.verdicts.outliers import discordance
 from lmdiag_steps.verdicts.phrases import amount, counted
 from lmdiag_steps.verdicts.predictors import slopes
@@ -94,7 +94,7 @@ def _shifts(subject: Subject, rows: Ints) -> tuple[Floats, Ints]:
 
 
 def _moves(shift: float) -> str:
-    return f"Leaving out {{case}} moves the slope of {{slope}} by {amount(shift)} standard errors"
+    return f"Leaving out {{case}} moves the slope of {{slope}} by {amount(shift)} standard errors (its DFBETAS)"
 
 
 def _discordant(subject: Subject) -> Check | None:
@@ -104,10 +104,14 @@ def _discordant(subject: Subject) -> Check | None:
         return None
     if why_unreadable(fit) or not len(rows := pulling_rows(fit, limits.shift)):
         return None
-    rows = rows[pull_evidence(subject, fit, rows, np.abs(fit.studentized[rows])) < 1]
+    is_far = pull_evidence(subject, fit, rows, np.abs(fit.studentized[rows])) < 1
+    # A worse outlier can hide one that was set aside.
+    rows = rows[is_far | np.isin(rows, rows_set_aside(subject))]
     if not len(rows):
         return None
-    evidence, (shifts, moved) = pull_evidence(subject, fit, rows, discordance(subject, rows)), _shifts(subject, rows)
+    sizes, (shifts, moved) = discordance(subject, rows), _shifts(subject, rows)
+    as_outliers = [outlier_evidence(subject, fit, size) for size in sizes.tolist()]
+    evidence = np.fmin(pull_evidence(subject, fit, rows, sizes), as_outliers)
     worst = int(np.where(evidence < 1, shifts, -1).argmax())
     shift = float(shifts[worst])
     status = grade(evidence[worst], shift, limits.shift, limits.shift_fail)

@@ -155,7 +155,9 @@ def _repeats_verdict(subject: Subject) -> Check:
 def _best_power(profile: BoxCox) -> str:
     """An end of the search is no estimate."""
     beyond = {profile.powers[0]: "or less", profile.powers[-1]: "or more"}
-    best, low, high = (f"{p:.0f} {beyond[p]}" if p in beyond else f"{p:.2f}" for p in (profile.best, *profile.interval))
+    best, low, high = (
+        f"{p:.0f} {beyond[p]}" if p in beyond else f"{p:z.2f}" for p in (profile.best, *profile.interval)
+    )
     return (best if profile.best in beyond else f"{best} (95% interval {low} to {high})").replace("-", "−")
 
 

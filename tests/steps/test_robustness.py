@@ -211,3 +211,7 @@ def test_a_reweighting_that_loses_precision_changes_no_conclusion():
     notes = result.table("robustness/notes").query("topic == 'scenarios'")
     assert not notes["alarming"].any()
     assert notes["message"].str.contains("no guide to x").any()
+
+
+def test_resting_on_very_few_clusters_is_an_alarm(read):
+    assert notes(read, "few_clusters", "scenarios").query("alarming")["message"].str.contains("only 8 clusters").any()

@@ -6,6 +6,7 @@ import pytest
 
 from lmdiag_steps.stats.groups import outlying_group
 from lmdiag_steps.steps.judges import JUDGES
+from lmdiag_steps.verdicts.groups import far_group
 from lmdiag_steps.verdicts.screen import screen
 from tests.verdicts.subjects import judged, subject_of
 from tests.verdicts.test_stories import told
@@ -22,7 +23,7 @@ def planted(seed, n=120, size=8, predictors=3):
 
 
 def test_the_giant_stars_are_found_with_rs_prediction_errors():
-    group = outlying_group(subject_of("star", "light ~ temp").fit)
+    group = outlying_group(subject_of("star", "light ~ temp").fit, lambda fit: 4)
     assert (group.rows + 1).tolist() == GIANTS
     assert group.errors == pytest.approx([4.745110545, 5.032291671, 5.328953568, 5.750244486])
 
@@ -48,7 +49,7 @@ def test_a_planted_group_has_the_errors_of_a_brute_force_refit(seed):
     x, y = np.column_stack([root, *(root * data[f"x{j}"] for j in range(3))]), root * data["y"]
     slopes, (rss,), *_ = np.linalg.lstsq(x[8:], y[8:])
     variances = rss / 108 * (1 + np.diag(x[:8] @ np.linalg.inv(x[8:].T @ x[8:]) @ x[:8].T))
-    group = outlying_group(subject.fit)
+    group = outlying_group(subject.fit, lambda fit: 4)
     assert group.rows.tolist() == list(range(8))
     assert group.errors == pytest.approx((y - x @ slopes)[:8] / np.sqrt(variances))
     assert screen(subject, JUDGES).message.startswith("8 cases (1, 2, 3, 4, 5 and 3 more)")
@@ -59,6 +60,62 @@ def test_a_far_group_that_agrees_with_the_others_or_carries_on_their_curve_is_no
     dose, errors = np.repeat([1.0, 2, 4, 64], 6), np.random.default_rng(seed).normal(size=24)
     for y in (dose + errors, np.log(dose) ** 0.5 + errors / 20):
         assert judged({"dose": dose, "y": y}, "y ~ dose")["outlying_group"].status == "pass"
+
+
+@pytest.mark.parametrize(("n", "size"), [(100, 20), (5000, 500), (5000, 1000)])
+def test_a_group_too_large_for_any_row_to_be_extreme_is_found(n, size):
+    data = planted(1, n, size)
+    data["y"][:size] -= 10
+    assert judged(data, "y ~ x0 + x1 + x2")["outlying_group"].statistic == size
+
+
+def test_a_group_is_found_under_very_unequal_weights_and_in_an_otherwise_perfect_fit():
+    data, is_member = planted(2), np.arange(120) < 8
+    exact = data["x0"] - 14 * is_member
+    data["w"] = np.resize([1, 5, 30], 120)
+    data["y"] = exact + np.random.default_rng(0).normal(size=120) / np.sqrt(data["w"])
+    assert outlying_group(subject_of(data, "y ~ x0", weights="w").fit, lambda fit: 4).rows.tolist() == list(range(8))
+    assert judged(data | {"y": exact}, "y ~ x0")["outlying_group"].statistic == 8
+
+
+def test_sound_far_rows_are_not_taken_for_the_group_that_draws_the_fit_from_them():
+    data = planted(3, 75, 14, 2)
+    data["y"][:10] -= 20
+    data["y"][10:14] += 14
+    message = judged(data, "y ~ x0 + x1")["outlying_group"].message
+    assert message.startswith("10 cases (1, 2, 3")
+    assert "(11, 12, 13 and 14) then fit well" in message
+
+
+def noisy_arm(rng):
+    treated = np.arange(100) < 8
+    return {"x": 1.0 * treated, "y": treated + rng.normal(size=100) * np.where(treated, 5, 1)}
+
+
+def two_values(rng):
+    treated = np.arange(400) < 80
+    return {"x": treated + rng.normal(size=400) / 20, "y": 1.0 * (rng.random(400) < np.where(treated, 0.9, 0.005))}
+
+
+def copies(rng):
+    x, errors = np.repeat(rng.normal(size=(2, 7)), 3, axis=1)
+    return {"x": x, "y": x + errors}
+
+
+@pytest.mark.parametrize("simulate", [noisy_arm, two_values, copies])
+def test_plainer_causes_fake_no_group(simulate):
+    subjects = (subject_of(simulate(np.random.default_rng(seed)), "y ~ x") for seed in range(60))
+    assert not any(map(far_group, subjects))
+
+
+def test_an_outlier_that_a_worse_one_hides_is_not_excused_for_its_pull():
+    data = planted(4, 40, 0)
+    data["x0"][0] = 5
+    data["x0"][1], data["x1"][1] = data["x0"].mean(), data["x1"].mean()
+    data["y"][:2] = 5 - data["x1"][0] + 18, 50
+    checks = judged(data, "y ~ x0 + x1")
+    assert "(2 and 1)" in checks["bonferroni_outlier"].message
+    assert (checks["single_case"].is_alarm, checks["single_case"].case) == (True, "1")
 
 
 def test_rows_that_share_a_missing_code_are_one_finding():
@@ -84,6 +141,18 @@ def test_the_report_shows_the_fit_without_the_group_and_does_not_just_bend_to_it
     assert len(curves) > 0
     assert curves.str.contains("bending to the group").all()
     assert not curves.str.contains("No warning remains").any()
+
+
+def test_the_page_lists_a_group_whose_ids_are_dates(make_project):
+    project = make_project().write(
+        "datasets: {d: {path: d.csv, id: day}}\nmodels: {m: {formula: y ~ x0 + x1}}\nfigures: none"
+    )
+    pd.DataFrame(planted(0)).assign(day=pd.date_range("2020-01-01", periods=120)).to_csv(
+        project.folder / "d.csv", index=False
+    )
+    project.run_here()
+    page = (project.results / "models/m/report.html").read_text(encoding="utf-8")
+    assert "2020-01-08" in page.partition("The outlying group")[2]
 
 
 def test_all_the_outliers_are_named():

@@ -230,3 +230,11 @@ def test_a_faint_funnel_does_not_excuse_a_far_typo_that_a_square_reaches():
 def test_a_power_beyond_the_search_is_not_told_as_an_estimate():
     x, noise, _ = simulated()
     assert "is 2 or more" in judged({"x": x, "y": (40 + 10 * x + noise) ** 0.2}, "y ~ x")["box_cox"].message
+
+
+def test_a_panel_sorted_by_time_explains_its_plain_durbin_watson():
+    unit, time = np.divmod(np.arange(200), 10)
+    data = {"unit": unit, "time": time, "line": np.arange(200), "y": simulated()[0].reshape(20, 10).cumsum(1).ravel()}
+    for order, is_mixed in (("time", True), ("line", False)):
+        check = judged(data, "y ~ time", cluster="unit", order_by=order)["durbin_watson"]
+        assert (check.is_alarm, "mix the clusters" in check.message) == (True, is_mixed)

@@ -56,7 +56,10 @@ def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
         sentences.append(f"It makes the {checks} worse. {_gist(after.findings[worse[0]][0])}")
     elif after.overshoots(before):
         sentences.append(f"It overshoots. {_gist(after.findings['heteroscedasticity'][0])}")
-    if staying:
+    kinds = {step: [DIAGNOSTICS[step].fault_of(t.findings[step][0].check) for t in (before, after)] for step in staying}
+    if new := [now for was, now in kinds.values() if now != was]:
+        sentences.append(f"Then {listed(new)} {'shows' if len(new) == 1 else 'show'}.")
+    if staying := [step for step, (was, now) in kinds.items() if now == was]:
         sentences.append(f"Still there{', though weaker' * (staying == gains['eases'])}: {_named(staying, after)}.")
     is_clear = not (after.findings or bends_to_a_group(before, after))
     return " ".join(sentences + ["No warning remains."] * is_clear)

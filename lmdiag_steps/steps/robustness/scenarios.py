@@ -26,6 +26,7 @@ from lmdiag_steps.verdicts.subject import Subject
 _MOST_PANELS = 12
 _SMALL_MOVE = 0.2  # standard errors
 _BLURRED = 1.5
+_FAR_TOO_FEW = 10  # clusters
 _VARIED = "standard errors, weights or rows"
 _ERRORS = {"classical": "classical", "hc3": "HC3", "cluster": "cluster-robust", "hac": "Newey-West"}
 _WHY_UNTESTED = {"hc3": "one row alone decides the estimate", "cluster": "too few clusters bear on the estimate"}
@@ -169,10 +170,19 @@ class _Comparison:
         if np.isnan(self.scenarios[0].values.p_value[self.columns]).all():
             return [Note("There are no tests to compare: the fit is perfect, or the coefficients are aliased.")]
         changed = [self._change_note(column) for column in self.columns[:MOST_NOTES] if self.changes[column]]
-        cautions = [Note(one.caution) for one in self.scenarios if one.name == "cluster" and one.caution]
+        cautions = [
+            Note(one.caution, None, self._rests_on_few_clusters)
+            for one in self.scenarios
+            if one.name == "cluster" and one.caution
+        ]
         untested = list(self._untested())
         notes = [self._summary(bool(untested)), *changed, *untested, *self._largest_move(), *cautions]
         return sorted(notes, key=lambda note: not note.alarming)
+
+    @property
+    def _rests_on_few_clusters(self) -> bool:
+        clusters = self.subject.clusters
+        return self.reference.name == "cluster" and clusters is not None and int(clusters.max()) + 1 < _FAR_TOO_FEW
 
     def _summary(self, has_gaps: bool) -> Note:
         names = self.subject.names
@@ -227,7 +237,7 @@ class _Comparison:
             column = self.columns[place]
             name, start, end = self.subject.names[column], before.estimate[column], last.values.estimate[column]
             move, effect = (
-                f"{number(moves[place], 2)} standard errors",
+                f"{number(moves[place], 2)} times its standard error",
                 f"{name} goes from {number(start)} to {number(end)}",
             )
             effect = f"{effect}: a move of {move}" if moves[place] > _SMALL_MOVE else f"{name} moves by only {move}"
