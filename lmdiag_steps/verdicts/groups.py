@@ -92,7 +92,7 @@ def judge(subject: Subject) -> Check:
     )
     accused = np.setdiff1d(rows_set_aside(subject), rows)
     if len(accused) and (np.abs(without.studentized[accused]) < outlier_bar(subject, without)).all():
-        message += f" The other far rows ({case_names(subject, accused)}) then fit well."
+        message += f" What looked far ({case_names(subject, accused)}) then fits well."
     verdict = Check(_NAME, "warn" if alarming_group(subject) else "info", message, None, len(rows))
     verdict.effect, verdict.threshold, verdict.suspect = found.shift, limit, terms[found.slope].name
     verdict.case = subject.case_name(int(rows[np.abs(fit.studentized[rows]).argmax()]))

@@ -79,12 +79,13 @@ def test_a_group_is_found_under_very_unequal_weights_and_in_an_otherwise_perfect
 
 
 def test_sound_far_rows_are_not_taken_for_the_group_that_draws_the_fit_from_them():
-    data = planted(3, 75, 14, 2)
-    data["y"][:10] -= 20
+    data = planted(1, 75, 14, 2)
+    data["x0"][:14] += 6
+    data["y"][:14] += 6
     data["y"][10:14] += 14
     message = judged(data, "y ~ x0 + x1")["outlying_group"].message
     assert message.startswith("10 cases (1, 2, 3")
-    assert "(11, 12, 13 and 14) then fit well" in message
+    assert "(11, 12, 13 and 14) then fits well" in message
 
 
 def noisy_arm(rng):
