@@ -67,7 +67,7 @@ def headlines(notes: Sequence[Row]) -> list[str]:
     nearest = {note["term"]: note for note in reversed(estimates)}
     shown = [note for note in estimates if note["term"] and (note["alarming"] or note is nearest[note["term"]])]
     more = ["The report has more estimates."] * (len(shown) < len(estimates))
-    cautions = [note for note in notes if note["topic"] == "caution"]
+    cautions = [note for note in notes if note["topic"] in ("caution", "not_computable")]
     return [note["message"] for note in shown + cautions or notes[:1]] + more
 
 

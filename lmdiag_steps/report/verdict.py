@@ -8,6 +8,7 @@ from types import SimpleNamespace
 from lmdiag_steps.report.cells import STATUS_WORDS
 from lmdiag_steps.report.sections import Row
 from lmdiag_steps.verdicts import overall
+from lmdiag_steps.verdicts.check import FILE_ORDER
 from lmdiag_steps.verdicts.diagnostic import Diagnostics
 from lmdiag_steps.verdicts.phrases import FEW_DF, amount, counted, listed
 
@@ -75,6 +76,8 @@ def conclude(checks: Sequence[Row], summary: Row, diagnostics: Diagnostics) -> V
     else:
         status, headline = "not_computable", "the assumptions could not be checked"
         sentences = [row.message for row in rows if row.status == "not_computable"][:1]
+    if hint := next((row.message for row in rows if getattr(row, "suspect", None) == FILE_ORDER), None):
+        sentences.append(hint)
     headline, names = headline[0].upper() + headline[1:], [finding.check for finding in firsts.values()]
     return Verdict(status, headline, _each_once(sentences), faults, steps, leading, names, is_small)
 
@@ -136,6 +139,8 @@ def reweighting_outcome(base: Sequence[Row], reweighted: Sequence[Row]) -> str:
 
 def what_matters(notes: Sequence[Row], verdict: Verdict, reweighting: str) -> list[str]:
     """From the robustness step's notes: the alarming ones, or else its leading one."""
+    if "identified" in verdict.leading_checks:
+        return ["Yes: the estimate of that focus and its p-value mean nothing, however stable they are in refits."]
     told = [note for note in notes if note["alarming"]][:2] or notes[:1]
     sentences = [note["message"] for note in told]
     is_one_row = not {"bonferroni_outlier", "missing_code", "single_case"}.isdisjoint(verdict.leading_checks)

@@ -5,6 +5,7 @@ from math import log, nan
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import chdtrc
 
 from lmdiag_steps.stats.blocks import Floats, Ints
@@ -76,3 +77,11 @@ def condition_indices(fit: LinearFit) -> Conditioning:
     indices = singular[0] / np.maximum(singular, 1e-100)
     parts = (directions * indices[:, None]) ** 2
     return Conditioning(indices, parts / parts.sum(axis=0))
+
+
+def ingredients(fit: LinearFit, aliased: Floats) -> NDArray[np.bool_]:
+    """Which of the kept columns an aliased one is a combination of."""
+    whitened = fit.whiten(aliased)
+    # Each one's share is measured by what it alone adds, so that neither units nor rounding decide.
+    shares = np.abs(fit.r_inverse @ (whitened @ fit.q)) / fit.unscaled_errors
+    return shares > 1e-8 * np.linalg.norm(whitened)

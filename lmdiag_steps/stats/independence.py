@@ -141,7 +141,17 @@ def cluster_correlation(fit: LinearFit, clusters: Ints) -> tuple[Correlation, fl
     mean, variance = _ratio_moments(fit, fit.n - float(np.trace(inner)), float(square_trace))
     totals = np.bincount(clusters, fit.whitened_residuals)
     found = _correlation(fit, float(totals @ totals), mean, variance)
-    return None if found is None else (found, 2 * mean**2 / variance)
+    if found is None:
+        return None
+    # Henderson's third method, since one step from zero overshoots when the clusters are few and unequal.
+    shares, axes = np.linalg.eigh(np.eye(fit.k) - (sums / sizes) @ sums.T)
+    varies, products = shares > 1e-8, (sums @ (totals / sizes)) @ axes
+    within = fit.rss - totals @ (totals / sizes) - (products[varies] ** 2 / shares[varies]).sum()
+    if (df := fit.df_residual + fit.k - len(sizes) - varies.sum()) > 0:
+        noise = max(within, 0) / df
+        between = (fit.rss - fit.df_residual * noise) / (fit.n - np.trace(inner))
+        found = found._replace(estimate=float(between / (noise + max(between, 0))))
+    return found, 2 * mean**2 / variance
 
 
 def _within_clusters(values: Floats, clusters: Ints) -> float:

@@ -10,7 +10,7 @@ from lmdiag_steps.stats.blocks import Floats, Ints, row_blocks
 from lmdiag_steps.stats.linear_fit import LinearFit
 from lmdiag_steps.stats.reduced_fit import ReducedFit
 
-FEW_CLUSTERS = 30
+FEW_CLUSTERS, FAR_TOO_FEW_CLUSTERS = 30, 10
 """Below this, cluster-robust errors tend to be too small."""
 
 

@@ -6,6 +6,8 @@ from typing import Literal
 
 Status = Literal["pass", "warn", "fail", "info", "not_computable"]
 ALARMS = ("warn", "fail")
+FILE_ORDER = "file order"
+"""The `suspect` of a pattern that is worth telling, but cannot be judged until the study says what the order means."""
 
 
 @dataclass(slots=True)

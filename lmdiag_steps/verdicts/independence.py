@@ -7,7 +7,8 @@ import numpy as np
 from scipy.special import chdtrc, ndtr
 
 from lmdiag_steps.stats.independence import breusch_godfrey, cluster_correlation, durbin_watson, serial_correlation
-from lmdiag_steps.verdicts.check import Check
+from lmdiag_steps.stats.sandwich import FAR_TOO_FEW_CLUSTERS
+from lmdiag_steps.verdicts.check import FILE_ORDER, Check
 from lmdiag_steps.verdicts.grading import grade, level, not_computable, nothing_found, reported, unless_handled
 from lmdiag_steps.verdicts.gross import judged_fit, noting_outliers, unjudged
 from lmdiag_steps.verdicts.phrases import amount
@@ -18,6 +19,8 @@ from lmdiag_steps.verdicts.unevenness import local_spread
 _POSITIVE = 0.8  # the share of the level for positive correlation, which makes standard errors too small
 _OVERSHOOTS = 0.8  # the estimate takes one step from zero, which is too long for a strong correlation
 _FEWEST_FOR_HAC = 10
+STRONG_CORRELATION = 0.6
+_PLAIN_IN_FILE_ORDER = 4  # z
 _FIXED = "The design leaves the correlation of neighbouring residuals no room to vary."
 
 
@@ -41,7 +44,7 @@ def judge(subject: Subject) -> tuple[Check, Check]:
 def _serial(subject: Subject, budget: float) -> Check:
     name, rows, limits = "durbin_watson", time_series(subject), subject.spec.thresholds
     if rows is None:
-        return Check(name, "info", "Not judged: without order_by, the rows are in file order, which may mean nothing.")
+        return _in_file_order(subject)
     found = serial_correlation(judged_fit(subject), rows)
     if found is None:
         return Check(name, "info", "Not judged: no neighbours within a cluster have residuals that are free to differ.")
@@ -66,7 +69,26 @@ def _serial(subject: Subject, budget: float) -> Check:
     as_if_independent = subject.fit.n * (1 - found.estimate) / (1 + found.estimate)
     if verdict.is_alarm and subject.spec.inference == "hac" and as_if_independent < _FEWEST_FOR_HAC:
         return replace(verdict, status="warn", message=f"{verdict.message} Even hac errors need a longer series.")
-    return unless_handled(subject, verdict, "hac", "cluster")
+    if verdict.is_alarm and subject.spec.inference == "hac" and found.estimate >= STRONG_CORRELATION:
+        message = f"{verdict.message} The hac errors allow for only part of so strong a correlation."
+        return replace(verdict, status="info", message=message)
+    return _unless_clustered(subject, unless_handled(subject, verdict, "hac"))
+
+
+def _in_file_order(subject: Subject) -> Check:
+    verdict = Check(
+        "durbin_watson", "info", "Not judged: without order_by, the rows are in file order, which may mean nothing."
+    )
+    errors = judged_fit(subject).whitened_residuals
+    correlation = float(errors[1:] @ errors[:-1] / (errors @ errors))
+    is_plain = correlation >= max(subject.spec.thresholds.correlation_fail, _PLAIN_IN_FILE_ORDER / sqrt(len(errors)))
+    if is_plain and subject.clusters is None:
+        verdict.suspect = FILE_ORDER
+        verdict.message = (
+            f"Neighbours in the file have errors with a correlation of {correlation:.2f}. If the rows are in time "
+            "order, or grouped, declare order_by or cluster: until then the standard errors may be far too small."
+        )
+    return verdict
 
 
 def _is_interleaved(subject: Subject) -> bool:
@@ -101,4 +123,12 @@ def _clustered(subject: Subject, budget: float) -> Check:
     else:
         message += f", so true standard errors may be up to {amount(factor)} times the classical ones."
     verdict = Check(name, status, message, None, estimate, p_value=p_value, effect=factor, threshold=limit)
-    return unless_handled(subject, noting_outliers(subject, verdict), "cluster")
+    return _unless_clustered(subject, noting_outliers(subject, verdict))
+
+
+def _unless_clustered(subject: Subject, verdict: Check) -> Check:
+    count = 0 if subject.clusters is None else int(subject.clusters.max()) + 1
+    if verdict.is_alarm and subject.spec.inference == "cluster" and count < FAR_TOO_FEW_CLUSTERS:
+        message = f"{verdict.message} Cluster errors need at least {FAR_TOO_FEW_CLUSTERS} clusters, not {count}."
+        return replace(verdict, status="warn", message=message)
+    return unless_handled(subject, verdict, "cluster")

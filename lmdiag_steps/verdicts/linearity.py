@@ -114,6 +114,10 @@ def _interaction(subject: Subject) -> Check:
         status, message = "info", f"A curve can fake this, so mend it first, but {explains}."
     elif found.evidence < 1:
         message = f"The interaction {found.name} explains only {size} of the residual variation."
+    elif share >= limits.curve and found.test.outcome.p_value * found.among < limits.alpha:
+        message = (
+            f"Although {explains}, that falls short of an alarm once the many pairs and other faults are allowed for."
+        )
     else:
         strongest = f" The strongest of {found.among} is {found.name}." * (found.among > 1)
         message = nothing_found(subject, "a missing interaction") + strongest

@@ -10,9 +10,9 @@ from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.grading import grade, level, not_computable, nothing_found, reported
 from lmdiag_steps.verdicts.gross import judged_fit, noting_outliers, unjudged
-from lmdiag_steps.verdicts.phrases import amount
+from lmdiag_steps.verdicts.phrases import amount, listed
 from lmdiag_steps.verdicts.predictors import dependence
-from lmdiag_steps.verdicts.straightening import errors
+from lmdiag_steps.verdicts.straightening import errors, straightened
 from lmdiag_steps.verdicts.subject import Subject, once
 from lmdiag_steps.verdicts.unevenness import local_spread
 
@@ -85,10 +85,17 @@ def judge(subject: Subject) -> Check:
             spread is not None
         )
     elif evidence < 1:
-        message = f"The residuals are not exactly normal, but their tails are within {tails.gap:.2f} SD of a normal's."
+        near = f"their tails are within {tails.gap:.2f} SD of a normal's"
+        message = f"The residuals are not exactly normal, but {near}{_allowances(subject)}."
     else:
         message = nothing_found(subject, "a departure from normal errors")
     return noting_outliers(subject, Check("shapiro_wilk", status, message, effect=tails.gap, threshold=limits.tail))
+
+
+def _allowances(subject: Subject) -> str:
+    faults = {"uneven spread": local_spread(subject), "misfit": straightened(subject, judged_fit(subject))}
+    names = [f"the {name}" for name, found in faults.items() if found is not None]
+    return f" after allowing for {listed(names)}" if names else ""
 
 
 def _has_two_values(y: Floats) -> bool:
@@ -112,7 +119,7 @@ def _described(tails: normality.Tails, n: int, limit: float) -> str:
     side, reach = ("high", tails.upper) if abs(upper) >= abs(lower) else ("low", tails.lower)
     if min(lower, upper) > max(limit, tails.gap) / 2:
         shape = "heavy tails on both sides"
-    elif max(lower, upper) > limit / 2:
+    elif max(lower, upper) > max(limit, tails.gap) / 2:
         shape = f"a heavy {'upper' if upper > lower else 'lower'} tail"
         side, reach = ("high", tails.upper) if upper > lower else ("low", tails.lower)
     else:

@@ -26,6 +26,7 @@ Row = TypeVar("Row", bound=Judged)
 # Causes come before what they can fake. The checks of one line describe one fault, the most specific first. A
 # check that is not listed is a fault of its own, and comes last.
 _FAULTS = (
+    ("identified",),
     ("missing_code",),
     ("outlying_group",),
     ("interaction", "curvature", "reset", "lack_of_fit"),
@@ -40,7 +41,7 @@ _FAULTS = (
 )
 _PLACES = {name: (fault, place) for fault, names in enumerate(_FAULTS) for place, name in enumerate(names)}
 _ABOUT_ONE_ROW = ("missing_code", "outlying_group", "bonferroni_outlier", "single_case")
-_SIDE_CHECKS = ("vif", "condition_index", "high_leverage", "missing_code", "outlying_group")
+_SIDE_CHECKS = ("vif", "identified", "condition_index", "high_leverage", "missing_code", "outlying_group")
 """Their pass must not outweigh that the other checks could not be made, or have something to tell."""
 
 
@@ -85,4 +86,11 @@ def _place(check: str) -> tuple[int, int]:
 
 def _rank(row: Judged) -> tuple[bool, int, bool, int, float, str]:
     (fault, place), fails = _place(row.check), row.status == "fail"
-    return not (fails and row.check in _ABOUT_ONE_ROW), fault, not fails, place, -(row.effect or 0), row.term or ""
+    return (
+        not (fails and row.check in (*_ABOUT_ONE_ROW, "identified")),
+        fault,
+        not fails,
+        place,
+        -(row.effect or 0),
+        row.term or "",
+    )

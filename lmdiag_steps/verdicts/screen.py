@@ -12,6 +12,7 @@ from lmdiag_steps.verdicts import (
     codes,
     groups,
     heteroscedasticity,
+    identification,
     independence,
     influence,
     linearity,
@@ -30,7 +31,7 @@ SHORTCUTS = {
     "heteroscedasticity": {"breusch_pagan", "ncv_score", "white"},
     "normality": {"shapiro_wilk", "anderson_darling"},
     "independence": {"durbin_watson", "breusch_godfrey", "cluster_correlation"},
-    "vif": {"vif", "condition_index"},
+    "vif": {"vif", "identified", "condition_index"},
     "outliers": {"bonferroni_outlier", "missing_code"},
     "influence": {"single_case", "outlying_group", "influential_rows"},
 }
@@ -56,7 +57,7 @@ def screen(subject: Subject, judges: Mapping[str, Judge]) -> Screening:
         vif.verdict(subject, subject.terms[j], *(values[j].item() for values in inflated))
         for j in (squares >= subject.spec.thresholds.vif).nonzero()[0].tolist()
     ]
-    checks.append(codes.judge(subject))
+    checks += [codes.judge(subject), identification.judge(subject)]
     if single_case := influence.judge(subject):
         checks.append(single_case)
     reason, spread, curve = why_unreadable(fit), None, None

@@ -4,6 +4,7 @@ import numpy as np
 
 from lmdiag_steps.stats.collinearity import chance_of_inflation, condition_indices, inflation, inflation_among
 from lmdiag_steps.stats.terms import Term
+from lmdiag_steps.verdicts import identification
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.grading import level, not_computable
 from lmdiag_steps.verdicts.phrases import amount
@@ -16,9 +17,9 @@ _NAMED = 5
 
 def checks(subject: Subject) -> list[Check]:
     if not subject.terms:
-        return [not_computable("vif", "The model has no terms."), _conditioning(subject)]
+        return [not_computable("vif", "The model has no terms."), identification.judge(subject), _conditioning(subject)]
     found = zip(subject.terms, *(values.tolist() for values in inflation(subject.fit, subject.terms)), strict=True)
-    return [*(verdict(subject, *row) for row in found), _conditioning(subject)]
+    return [*(verdict(subject, *row) for row in found), identification.judge(subject), _conditioning(subject)]
 
 
 def verdict(subject: Subject, term: Term, gvif: float, df: int, adjusted: float) -> Check:

@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from lmdiag_steps.steps.advice import trials, words
+from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.phrases import number
 
 N = 200
@@ -200,3 +201,24 @@ def test_a_shape_that_fits_no_better_is_not_offered(project):
 def test_what_two_remedies_share_is_told_once():
     remedies = [trials.Remedy("linearity", "", f"Add {term}. Mind it.", {}) for term in "aab"]
     assert words.in_turn(remedies) == "Add a. Mind it. Then add b."
+
+
+def test_a_few_clusters_get_their_own_means_unless_those_would_absorb_a_term(make_project):
+    project, frame = make_project(), simulated()
+    frame["few"] = frame.site % 4
+    frame.assign(y=frame.sound + frame.few % 3 * 2, odd=frame.few % 2).to_csv(project.folder / "own.csv", index=False)
+    models = {name: {"formula": f"y ~ x + z + {name}", "cluster": "few"} for name in ("w", "odd")}
+    remedies = run(project, models | {"lost": {"formula": "curve ~ x + odd + factor(few)", "focus": "odd"}})[1]
+    assert remedies["w"]["yaml"][0].startswith("formula: y ~ x + z + w + factor(few)")
+    assert not remedies["odd"]["yaml"].str.contains("factor(few)", regex=False).any()
+    assert remedies["lost"]["check"][0] == "identified"
+
+
+def test_a_fault_that_only_slips_under_the_alarm_is_not_cleared():
+    before = [Check("interaction", "warn", "", effect=0.11)]
+
+    def lingers(effect, p_value):
+        after = Check("interaction", "pass", "", p_value=p_value, effect=effect, threshold=0.02)
+        return trials._lingers(before, [after])
+
+    assert [lingers(0.07, 1e-9), lingers(0.03, 1e-9), lingers(0.07, 0.2)] == [True, False, False]

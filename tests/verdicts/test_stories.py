@@ -238,3 +238,42 @@ def test_a_panel_sorted_by_time_explains_its_plain_durbin_watson():
     for order, is_mixed in (("time", True), ("line", False)):
         check = judged(data, "y ~ time", cluster="unit", order_by=order)["durbin_watson"]
         assert (check.is_alarm, "mix the clusters" in check.message) == (True, is_mixed)
+
+
+@pytest.mark.parametrize(
+    ("formula", "focus", "status"),
+    [
+        ("y ~ x + arm + factor(unit)", ["arm"], "fail"),
+        ("y ~ x + factor(unit) + arm", ["arm"], "fail"),
+        ("y ~ x + arm + factor(unit)", ["x"], "info"),
+        ("y ~ x + arm + factor(unit)", [], "info"),
+        ("y ~ x + z + I(1e9 * x + z)", ["x"], "fail"),
+        ("y ~ arm * late", ["arm"], "pass"),
+        ("y ~ x + arm", ["arm"], "pass"),
+    ],
+)
+def test_a_focus_that_a_dropped_column_is_made_of_fails(formula, focus, status):
+    (x, z, y), unit = simulated(), np.arange(200) // 10
+    data = {"x": x, "z": z * 1e9, "y": y, "unit": unit, "arm": unit < 8, "late": unit > 12}
+    checks = judged(data, formula, focus=focus)
+    assert checks["identified"].status == status
+    assert (told(checks)[:1] == ["identified"]) == (status == "fail")
+
+
+def test_the_correlation_in_a_few_unequal_clusters_is_that_of_rs_anova():
+    found = judged("airquality", "Temp ~ Wind", cluster="Month", subset="!is.na(Ozone)")["cluster_correlation"]
+    assert found.statistic == pytest.approx(0.496515139)
+
+
+def test_cluster_errors_excuse_nothing_with_very_few_clusters():
+    for count, status in ((4, "warn"), (20, "info")):
+        (x, effects, errors), unit = simulated(), np.arange(200) % count
+        data = {"x": x, "unit": unit, "y": x + 3 * effects[unit] + errors}
+        assert judged(data, "y ~ x", cluster="unit", inference="cluster")["cluster_correlation"].status == status
+
+
+def test_a_plain_pattern_in_file_order_is_told_but_not_judged():
+    x, _, errors = simulated()
+    walk, noise = (judged({"x": x, "y": y}, "y ~ x")["durbin_watson"] for y in (errors.cumsum(), errors))
+    assert (walk.status, "declare order_by" in walk.message) == ("info", True)
+    assert noise.suspect is None

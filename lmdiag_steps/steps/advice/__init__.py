@@ -48,8 +48,8 @@ class Row(NamedTuple):
 def run(context: Context, out: Output) -> None:
     findings = _findings(context)
     rows = list(_advise(Bench(context, findings))) if findings else []
-    gross = gross_steps(findings)
-    rows.sort(key=lambda row: (not row.recommended, row.step not in gross))
+    urgent = gross_steps(findings) + [step for step, found in findings.items() if found[0].check == "identified"]
+    rows.sort(key=lambda row: (not row.recommended, row.step not in urgent))
     leads = [next((c for c in findings[row.step] if c.term == row.term), findings[row.step][0]) for row in rows]
     out.table(
         "remedies",
@@ -90,6 +90,8 @@ def _is_curve(trial: Trial) -> bool:
 
 def _is_idle(trial: Trial, situation: Situation) -> bool:
     """A new shape that fits hardly better has mended nothing, even if its test slips under the cut-off."""
+    if trial.remedies[-1].step == "linearity" and "linearity" in trial.lingering:
+        return True
     # Gross rows would drown the gain.
     if not _is_curve(trial) or len(rows_set_aside(situation.subject)):
         return False

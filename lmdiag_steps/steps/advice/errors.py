@@ -6,32 +6,31 @@ from typing import NamedTuple
 import numpy as np
 
 from lmdiag_steps.data.columns import Factor, Numbers
+from lmdiag_steps.language.formula import add_terms
 from lmdiag_steps.language.nodes import quote_name, quote_text
 from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.reweighting import log_squared_residuals
-from lmdiag_steps.stats.sandwich import FEW_CLUSTERS
+from lmdiag_steps.stats.sandwich import FAR_TOO_FEW_CLUSTERS, FEW_CLUSTERS
 from lmdiag_steps.stats.selection import forward_selection
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.steps.advice.formulas import centred, rounded
 from lmdiag_steps.steps.advice.trials import Remedy, Situation, gross_steps
+from lmdiag_steps.verdicts.independence import STRONG_CORRELATION
+from lmdiag_steps.verdicts.subject import Subject
 
 _MOST_LEVELS = 8
 _TERMS_LOOKED_AT = 3
 _MOST_FACTORS = 4  # in the expression of the weights
-_STRONG_CORRELATION = 0.6
 _STAY = "They change no estimate."
 
 
 def standard_errors(situation: Situation) -> Iterator[Remedy]:
     subject, findings, design = situation.subject, situation.findings, situation.declared
-    if "independence" in findings and design.clusters is not None and subject.spec.inference != "cluster":
-        advice = f"Rest the conclusions on cluster-robust errors, which allow any correlation within a cluster. {_STAY}"
-        if (count := int(design.clusters.max()) + 1) < FEW_CLUSTERS:
-            advice += f" With only {count} clusters, they tend to be too small."
-        yield Remedy("independence", "cluster-robust errors", advice, {"inference": "cluster"})
+    if "independence" in findings:
+        yield from _for_clusters(situation)
     if "independence" in findings and design.order is not None and subject.spec.inference in ("classical", "hc3"):
         advice = f"Rest the conclusions on Newey-West errors, which allow for correlation between nearby rows. {_STAY} "
-        if any(c.effect >= _STRONG_CORRELATION for c in findings["independence"] if c.check != "cluster_correlation"):
+        if any(c.effect >= STRONG_CORRELATION for c in findings["independence"] if c.check != "cluster_correlation"):
             advice += (
                 "With a correlation this strong they are likely still too small: look for a trend that the formula "
                 "lacks, and confirm the result with a time series model."
@@ -42,6 +41,31 @@ def standard_errors(situation: Situation) -> Iterator[Remedy]:
     if "heteroscedasticity" in findings and subject.spec.inference == "classical":
         advice = f"Rest the conclusions on HC3 errors, which hold when the spread varies. {_STAY}"
         yield Remedy("heteroscedasticity", "HC3 errors", advice, {"inference": "hc3"})
+
+
+def _for_clusters(situation: Situation) -> Iterator[Remedy]:
+    subject, clusters = situation.subject, situation.declared.clusters
+    if clusters is None:
+        return
+    if (count := int(clusters.max()) + 1) < FAR_TOO_FEW_CLUSTERS:
+        dummies = f"factor({quote_name(str(subject.spec.cluster))})"
+        advice = f"With only {count} clusters, give each its own mean. The other terms then compare rows within one."
+        changes = {"formula": add_terms(subject.spec.formula, [dummies])}
+        if all(_varies_within(subject, term) for term in subject.terms):
+            yield Remedy("independence", dummies, advice, changes, is_proven=True)
+    elif subject.spec.inference != "cluster":
+        advice = f"Rest the conclusions on cluster-robust errors, which allow any correlation within a cluster. {_STAY}"
+        if count < FEW_CLUSTERS:
+            advice += f" With only {count} clusters, they tend to be too small."
+        yield Remedy("independence", "cluster-robust errors", advice, {"inference": "cluster"})
+
+
+def _varies_within(subject: Subject, term: Term) -> bool:
+    """Otherwise the clusters' own means would absorb the term."""
+    assert subject.clusters is not None
+    member = np.empty(subject.clusters.max() + 1, np.intp)
+    member[subject.clusters] = np.arange(subject.fit.n)
+    return all((values != values[member][subject.clusters]).any() for values in map(subject.column, term.columns))
 
 
 class _Shape(NamedTuple):

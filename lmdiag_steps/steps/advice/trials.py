@@ -28,6 +28,8 @@ _ABOUT_THE_DATA = ("missing_code", "outlying_group")
 SEVERITY = {"warn": 1, "fail": 2}
 _LEAST_DF = 4  # with fewer, findings vanish because nothing can be detected
 _NO_SMALLER = 0.9
+_STILL_PLAIN = 0.01  # the p-value of the plain test
+_SHARES = ("interaction", "curvature", "reset", "lack_of_fit")  # the checks whose effect is 0 without the fault
 _MOST_ROWS = 50_000
 _MOST_VALUES = 4_000_000
 _ROWS_A_COLUMN = 10
@@ -59,6 +61,17 @@ def _severity(checks: Sequence[Check] | None) -> int:
     return SEVERITY[checks[0].status] if checks else 0
 
 
+def _lingers(findings: Sequence[Check], now: Sequence[Check]) -> bool:
+    sizes = {(check.check, check.term): check.effect for check in findings if check.check in _SHARES}
+    return any(
+        not check.is_alarm
+        and check.p_value < _STILL_PLAIN
+        and check.effect >= max(check.threshold, sizes[check.check, check.term] / 2)
+        for check in now
+        if (check.check, check.term) in sizes
+    )
+
+
 class Remedy(NamedTuple):
     step: str
     """Whose findings it is for."""
@@ -88,6 +101,9 @@ class Trial:
     bic: float = nan
     moves: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     """The estimates before and after, of focus coefficients that keep their meaning and move by a standard error."""
+
+    lingering: frozenset[str] = frozenset()
+    """The steps whose alarm it ended only by blurring the evidence: the fault keeps over half its size."""
 
     @property
     def badness(self) -> float:
@@ -121,7 +137,7 @@ class Trial:
         on_target = self.badness_of(remedy.step) < other.badness_of(remedy.step)
         if remedy.step == "linearity":
             return on_target or remedy.is_proven or (remedy.term in other.curved_terms and not self.curved_terms)
-        return on_target and is_better
+        return on_target and (is_better or remedy.is_proven)
 
     @property
     def curved_terms(self) -> set[str]:
@@ -170,11 +186,16 @@ class Bench:
             return None
         (key,) = remedy.changes
         steps = [step for step in _EXCUSED_BY[key] if step in before.findings] if key in _EXCUSED_BY else JUDGES
-        findings = before.findings | {step: worst_first(JUDGES[step](subject)) for step in steps if step not in unseen}
+        judged = {step: JUDGES[step](subject) for step in steps if step not in unseen}
+        findings = before.findings | {step: worst_first(checks) for step, checks in judged.items()}
+        lingering = {step for step in self.start.findings if _lingers(self.start.findings[step], judged.get(step, ()))}
+        lingering |= before.lingering - judged.keys()
         findings, fit = {step: found for step, found in findings.items() if found}, subject.fit
         rss = max(fit.rss, fit.rounding_rss, 1e-300)
         bic, moves = fit.n * log(rss) + fit.k * log(fit.n), {} if sampled else self._moves(design, subject)
-        return Trial(findings, (*before.remedies, remedy), changes, rss, bic, moves)
+        return Trial(
+            findings, (*before.remedies, remedy), changes, rss, bic, moves, frozenset(lingering - findings.keys())
+        )
 
     def _moves(self, design: Design, after: Subject) -> dict[str, tuple[float, float]]:
         before = self.context.subject

@@ -16,8 +16,16 @@ STEP = Diagnostic(
         "If the study needs all the overlapping terms, keep them, and report their joint effect with their intervals. "
         "The overlap widens the intervals but biases nothing."
     ),
+    other_faults={
+        "identified": (
+            "a focus that the data do not determine",
+            "Report no estimate of this focus. Take out the terms that it overlaps with. If those are dummies for the "
+            "units, and the focus is constant within each, declare the units as the cluster instead.",
+        )
+    },
     checks={
         "vif": ("VIF", "generalized variance inflation factors"),
+        "identified": ("Exact overlap", "a search for exactly collinear terms"),
         "condition_index": ("Condition index", "Belsley's condition index"),
     },
     tables={

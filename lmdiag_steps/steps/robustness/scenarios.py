@@ -26,7 +26,6 @@ from lmdiag_steps.verdicts.subject import Subject
 _MOST_PANELS = 12
 _SMALL_MOVE = 0.2  # standard errors
 _BLURRED = 1.5
-_FAR_TOO_FEW = 10  # clusters
 _VARIED = "standard errors, weights or rows"
 _ERRORS = {"classical": "classical", "hc3": "HC3", "cluster": "cluster-robust", "hac": "Newey-West"}
 _WHY_UNTESTED = {"hc3": "one row alone decides the estimate", "cluster": "too few clusters bear on the estimate"}
@@ -182,7 +181,11 @@ class _Comparison:
     @property
     def _rests_on_few_clusters(self) -> bool:
         clusters = self.subject.clusters
-        return self.reference.name == "cluster" and clusters is not None and int(clusters.max()) + 1 < _FAR_TOO_FEW
+        return (
+            self.reference.name == "cluster"
+            and clusters is not None
+            and clusters.max() + 1 < sandwich.FAR_TOO_FEW_CLUSTERS
+        )
 
     def _summary(self, has_gaps: bool) -> Note:
         names = self.subject.names
