@@ -133,10 +133,25 @@ def _statuses(table: pa.Table, numbers: np.ndarray) -> Iterator[Note]:
 
 def _cautions(table: pa.Table, numbers: np.ndarray) -> Iterator[Note]:
     cautions, terms = table["caution"].to_pylist(), table["term"].to_pylist()
-    if rows := [row for row, caution in enumerate(cautions) if caution]:
+    estimated = np.flatnonzero(~np.isnan(to_floats(table["estimate"]))).tolist()
+    if rows := [row for row in estimated if cautions[row]]:
         names, count = listed(list(dict.fromkeys(terms[row] for row in rows)), 3), len(np.unique(numbers[rows]))
-        message = f"Left out of the summary: {names} in {counted(count, 'specification')}, with too few rows left."
+        message = f"Left out of the summary: {names} in {counted(count, 'specification')}."
         yield Note("caution", None, f"{message} {cautions[rows[0]]}", True)
+    if vanished := _vanished(table):
+        message = f"Dropping flagged rows can take away a whole level, and with it {listed(vanished, 3)}."
+        yield Note("caution", None, message, True)
+
+
+def _vanished(table: pa.Table) -> list[str]:
+    """The coefficients that a specification has only as long as it keeps its flagged rows."""
+    terms: dict[tuple, dict[str, set[str]]] = {}
+    columns = (table[name].to_pylist() for name in ("formula", "subset", "estimator", "exclude", "term"))
+    for *others, exclude, term in zip(*columns, strict=True):
+        terms.setdefault(tuple(others), {}).setdefault(exclude, set()).add(term)
+    return sorted(
+        {term for found in terms.values() for term in found.get("none", set()) - set.intersection(*found.values())}
+    )
 
 
 def _bases(table: pa.Table, alpha: float) -> Iterator[Note]:

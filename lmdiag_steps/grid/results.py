@@ -20,6 +20,7 @@ from lmdiag_steps.stats.joint import joint_p_value
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.study.model import ModelSpec
 from lmdiag_steps.study.sensitivity import GridSpec
+from lmdiag_steps.verdicts.identification import undetermined
 from lmdiag_steps.verdicts.screen import screen
 from lmdiag_steps.verdicts.subject import Judge, Subject
 
@@ -54,7 +55,7 @@ class Row(NamedTuple):
     meaning: str | None = None
     """The scale in plain words, to follow `term`."""
     caution: str | None = None
-    """Why the estimate is left out of the summary, if `exclude` has dropped most of a group that it is about."""
+    """Why the estimate is left out of the summary: it is arbitrary, or `exclude` has dropped most of its group."""
 
 
 _TYPES = {float: pa.float64(), int: pa.int64(), int | None: pa.int64()}
@@ -108,7 +109,7 @@ class Results:
                     verdict = "not_computable", f"{name} cannot be estimated: earlier columns already determine it."
                 if (name, scale) not in self._meanings:
                     self._meanings[name, scale] = meaning_of(name, term, selection)
-                words = self._meanings[name, scale], dropped.cautions.get(name)
+                words = self._meanings[name, scale], undetermined(subject).get(column) or dropped.cautions.get(name)
                 self._rows.append(Row._make((*head, name, fit.n, *numbers, *diagnostics, *verdict, *tail, *words)))
 
     def columns(self, grid: GridSpec) -> dict[str, Any]:

@@ -41,7 +41,10 @@ class Verdict:
 
     def word(self, status: str, step: str = "") -> str:
         """Few rows cannot show that an assumption holds. Collinearity is measured, not inferred."""
-        return "not detected" if status == "pass" and self.is_small and step != "vif" else STATUS_WORDS[status]
+        if status == "pass" and self.is_small and step != "vif":
+            # Beside a title such as Linearity, "not detected" would read backwards.
+            return "no fault seen" if step else "not detected"
+        return STATUS_WORDS[status]
 
 
 def conclude(checks: Sequence[Row], summary: Row, diagnostics: Diagnostics) -> Verdict:
@@ -125,14 +128,16 @@ def reweighting_outcome(base: Sequence[Row], reweighted: Sequence[Row]) -> str:
     if after:
         result = "reduces" if after["effect"] < _CLEAR_GAIN * before["effect"] else "does not cure"
         still = f"{amount(after['effect'])}-fold"
-        return f"Reweighting {result} the unequal variance: the spread varies {was} before, and still {still} after."
+        return (
+            f"Reweighting {result} the unequal variance: the spread varies up to {was} before, and still {still} after."
+        )
     left = [c["effect"] for c in reweighted if c["step"] == "heteroscedasticity" and c["status"] == "pass"]
     if not left:
         return "Whether reweighting cures the unequal variance could not be checked."
     if max(left) >= _CLEAR_GAIN * before["effect"]:
         return f"Reweighting does not cure the unequal variance: the spread still varies {amount(max(left))}-fold."
     return (
-        f"Reweighting removes the alarm about unequal variance: it reduces the change in spread from {was} "
+        f"Reweighting removes the alarm about unequal variance: it reduces the largest change in spread from {was} "
         f"to {amount(max(left))}-fold."
     )
 
@@ -140,7 +145,7 @@ def reweighting_outcome(base: Sequence[Row], reweighted: Sequence[Row]) -> str:
 def what_matters(notes: Sequence[Row], verdict: Verdict, reweighting: str) -> list[str]:
     """From the robustness step's notes: the alarming ones, or else its leading one."""
     if "identified" in verdict.leading_checks:
-        return ["Yes: the estimate of that focus and its p-value mean nothing, however stable they are in refits."]
+        return ["Yes: an estimate that the data do not determine means nothing, however stable it is in refits."]
     told = [note for note in notes if note["alarming"]][:2] or notes[:1]
     sentences = [note["message"] for note in told]
     is_one_row = not {"bonferroni_outlier", "missing_code", "single_case"}.isdisjoint(verdict.leading_checks)

@@ -10,7 +10,10 @@ from scipy.special import ndtr
 from lmdiag_steps.stats.blocks import Floats, Ints, row_blocks
 from lmdiag_steps.stats.linear_fit import LinearFit
 from lmdiag_steps.stats.outcome import Outcome, chi_squared
+from lmdiag_steps.stats.sandwich import FAR_TOO_FEW_CLUSTERS
 
+_COSINES, _ROWS_A_COSINE = 10, 8
+_UNCORRELATED = 0.2
 _EXACT_BELOW = 100
 
 
@@ -150,7 +153,7 @@ def cluster_correlation(fit: LinearFit, clusters: Ints) -> tuple[Correlation, fl
     if (df := fit.df_residual + fit.k - len(sizes) - varies.sum()) > 0:
         noise = max(within, 0) / df
         between = (fit.rss - fit.df_residual * noise) / (fit.n - np.trace(inner))
-        found = found._replace(estimate=float(between / (noise + max(between, 0))))
+        found = found._replace(estimate=float(np.clip(between / max(noise + between, 1e-300), -0.99, 1)))
     return found, 2 * mean**2 / variance
 
 
@@ -158,6 +161,23 @@ def _within_clusters(values: Floats, clusters: Ints) -> float:
     """The products of different rows of one cluster, summed, over the sum of squares."""
     totals = np.bincount(clusters, values)
     return float(totals @ totals) / max(float(values @ values), 1e-300) - 1
+
+
+def is_only_a_wave(noise: Floats, along: Floats, rows: Series) -> bool:
+    """Whether a smooth function of a variable is most of the noise, and leaves its neighbours uncorrelated.
+
+    Errors that are truly correlated stay so on the short scale once their slow drift is taken out.
+    """
+    from scipy.fft import dct, idct  # few models need it
+
+    if len(noise) < _ROWS_A_COSINE * _COSINES:
+        return False
+    order = np.argsort(along, kind="stable")
+    spectrum = dct(noise[order], norm="ortho")
+    spectrum[:_COSINES] = 0
+    rest = np.empty(len(noise))
+    rest[order] = idct(spectrum, norm="ortho")
+    return bool(rest @ rest < noise @ noise / 2 and rows.lag_product(rest) < _UNCORRELATED * (rest @ rest))
 
 
 def variance_factor(variable: Floats, noise: Floats, rows: Series | None, clusters: Ints | None) -> float:
@@ -169,7 +189,11 @@ def variance_factor(variable: Floats, noise: Floats, rows: Series | None, cluste
     if rows is not None and (links := rows.linked.sum()):
         own, other = (rows.lag_product(v) / max(float(v @ v), 1e-300) for v in (variable, noise))
         joint = min(own * other * len(noise) / links, 0.95)
-        factor = max(factor, (1 + joint) / (1 - joint))
+        serial = (1 + joint) / (1 - joint)
+        if clusters is not None and clusters.max() + 1 >= FAR_TOO_FEW_CLUSTERS:
+            # That is the factor of an endless series. Enough clusters show what it is for series of their length.
+            serial = min(serial, 1 + _within_clusters(variable * noise, clusters))
+        factor = max(factor, serial)
     if clusters is not None and (partners := _within_clusters(np.ones(len(noise)), clusters)):
         factor = max(
             factor, 1 + _within_clusters(variable, clusters) * max(_within_clusters(noise, clusters), 0) / partners

@@ -9,12 +9,13 @@ from scipy.special import fdtrc, stdtr
 
 from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.column_bank import BankFit
+from lmdiag_steps.stats.independence import is_only_a_wave
 from lmdiag_steps.stats.linearity import Bent, added_t, bend, partial_correlations
 from lmdiag_steps.stats.spread import residual_sizes
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.verdicts.grading import level
 from lmdiag_steps.verdicts.gross import judged_fit, once_a_fit
-from lmdiag_steps.verdicts.predictors import Axis, batches, dependence, numeric_axes, predictor
+from lmdiag_steps.verdicts.predictors import Axis, batches, dependence, numeric_axes, predictor, time_series
 from lmdiag_steps.verdicts.subject import Subject, once
 
 LACK_OF_FIT_SHARE = 0.08
@@ -104,12 +105,19 @@ def alarming_curves(subject: Subject) -> list[tuple[Axis, Curve]]:
 
 def _bend_p(subject: Subject, axis: Axis, shape: int, plain_t: float) -> float:
     bent = bend(judged_fit(subject), _bends(subject, axis)[shape])
-    return nan if bent is None else robust_p(subject, bent, plain_t**2 / _funnel_factor(subject, axis, bent))
+    if bent is None:
+        return nan
+    # A curve of several turns, left in the residuals, would pass for the dependence that excuses it.
+    rows = time_series(subject) if subject.clusters is None else None
+    is_wave = rows is not None and is_only_a_wave(bent.residuals(), predictor(subject, axis).values, rows)
+    return robust_p(subject, bent, plain_t**2 / _funnel_factor(subject, axis, bent), is_dependent=not is_wave)
 
 
-def robust_p(subject: Subject, bent: Bent, plain_f: float, df: int = 1) -> float:
+def robust_p(subject: Subject, bent: Bent, plain_f: float, df: int = 1, is_dependent: bool = True) -> float:
     """The p-value of an added shape once unequal variances and dependence, which can both fake one, are allowed for."""
-    statistics = np.array([plain_f, bent.robust_t() ** 2 / df]) / dependence(subject, bent.direction, bent.residuals())
+    statistics = np.array([plain_f, bent.robust_t() ** 2 / df])
+    if is_dependent:
+        statistics /= dependence(subject, bent.direction, bent.residuals())
     plain, robust = fdtrc(df, bent.fit.df_residual - df, statistics)
     return float(max(plain, robust / _ROBUST_SLACK))
 

@@ -20,6 +20,7 @@ from lmdiag_steps.verdicts.subject import Subject, once
 
 _NAME = "outlying_group"
 _TELLING_APART = 20  # columns
+_FEW_VALUES = 11  # a scale from 0 to 10
 _CLEAR_GAIN = 4  # in log likelihood
 _AS_GOOD = 1.1  # the sigma that a curve leaves, over that of the other rows
 
@@ -57,10 +58,11 @@ def far_group(subject: Subject) -> Found | None:
 
 
 def _has_a_plainer_cause(subject: Subject, group: Group) -> bool:
-    """Copies of a record, a response with two values, chance among a few clusters, or a noisy part of the design."""
+    """Copies of a record, a response with few values, chance among a few clusters, or a noisy part of the design."""
     fit, rows = subject.fit, group.rows
     records = np.column_stack([fit.y[rows], *(subject.column(column)[rows] for column in fit.kept[:_TELLING_APART])])
-    if len(np.unique(records, axis=0)) < FEWEST or np.isin(fit.y, (fit.y.min(), fit.y.max())).all():
+    counts = np.unique(fit.y if fit.offset is None else np.round(fit.y + fit.offset, 9), return_counts=True)[1]
+    if len(np.unique(records, axis=0)) < FEWEST or len(counts) <= _FEW_VALUES or counts.max() > fit.n / 2:
         return True
     if subject.clusters is not None:
         count = int(subject.clusters.max()) + 1

@@ -1,45 +1,70 @@
 """Do the data determine the focus at all? A dropped column hands its effect to those that it is made of."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from lmdiag_steps.stats.collinearity import ingredients
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.phrases import listed
-from lmdiag_steps.verdicts.predictors import slopes
-from lmdiag_steps.verdicts.subject import Subject
+from lmdiag_steps.verdicts.subject import Subject, once
 
 _NAME = "identified"
 _ARBITRARY = "so the data cannot tell their effects apart, and the estimates depend on which column was dropped."
 
 
-def judge(subject: Subject) -> Check:
-    ties = _ties(subject)
-    verdict = Check(_NAME, "pass", "No term overlaps exactly with another.", statistic=len(ties))
-    if accused := [(term, tied) for tied in ties for term in tied if term in subject.focus]:
-        focus, tied = accused[0]
-        others = listed([term.name for term in tied if term != focus])
-        verdict.status, verdict.suspect = "fail", focus.name
-        verdict.message = f"{focus.name} overlaps exactly with {others}, {_ARBITRARY}"
-    elif ties:
-        verdict.status = "info"
-        verdict.message = f"{listed([term.name for term in ties[0]])} overlap exactly, {_ARBITRARY}"
-        verdict.message += " That does the focus no harm." * bool(subject.focus)
-    return verdict
+class _Tie(NamedTuple):
+    """A column that was dropped."""
+
+    column: int
+    term: Term
+    makers: dict[Term, list[int]]
+    """The columns that it is a combination of, by term."""
 
 
-def _ties(subject: Subject) -> list[list[Term]]:
-    """For each term that has lost a column: the terms that such columns are made of, and then itself."""
+@once
+def _ties(subject: Subject) -> list[_Tie]:
     fit, ties = subject.fit, []
     if fit.k == len(subject.names):
         return []
-    positions, owners = slopes(subject)
-    for term in subject.terms:
-        is_used = np.zeros(fit.k, bool)
-        for column in np.setdiff1d(term.columns, fit.kept).tolist():
-            is_used |= ingredients(fit, subject.column(column))
-        makers = dict.fromkeys(owners[at] for at in np.flatnonzero(is_used[positions]).tolist())
-        # An empty cell ties an interaction to its own margins, which only limits where it can be estimated.
-        if others := [maker for maker in makers if not set(maker.parts) <= set(term.parts)]:
-            ties.append([*others, term])
+    owners = {column: term for term in subject.terms for column in term.columns}
+    for column in np.setdiff1d(list(owners), fit.kept).astype(int).tolist():
+        makers: dict[Term, list[int]] = {}
+        for maker in fit.kept[ingredients(fit, subject.column(column))].tolist():
+            if maker in owners:
+                makers.setdefault(owners[maker], []).append(maker)
+        ties.append(_Tie(column, owners[column], makers))
     return ties
+
+
+@once
+def undetermined(subject: Subject) -> dict[int, str]:
+    """The reason, for each column of the focus whose coefficient is missing or arbitrary.
+
+    A term that loses a column to its own others, as in an event study, has only been given a reference level.
+    """
+    found = {}
+    for column, term, makers in _ties(subject):
+        if term in subject.focus and makers and term not in makers:
+            found[column] = f"{term.name} overlaps exactly with {listed([one.name for one in makers])}, {_ARBITRARY}"
+        elif term in subject.focus and not len(subject.fit.positions(term.columns)):
+            found[column] = f"{term.name} does not vary in the rows used, so it has no estimate."
+        for focus in (one for one in makers if one in subject.focus and one != term):
+            found |= dict.fromkeys(makers[focus], f"{focus.name} overlaps exactly with {term.name}, {_ARBITRARY}")
+    return found
+
+
+def judge(subject: Subject) -> Check:
+    ties, found = _ties(subject), undetermined(subject)
+    verdict = Check(_NAME, "pass", "No term overlaps exactly with another.", statistic=len(ties))
+    if found:
+        # Of a term with several coefficients, the others may still be sound.
+        focus = max(subject.focus, key=lambda term: len(found.keys() & term.columns) / len(term.columns))
+        verdict.status, verdict.suspect = "fail" if found.keys() >= set(focus.columns) else "warn", focus.name
+        verdict.message = next(found[column] for column in focus.columns if column in found)
+    elif tie := next((tie for tie in ties if tie.makers.keys() - {tie.term}), None):
+        names = listed([term.name for term in dict.fromkeys([*tie.makers, tie.term])])
+        verdict.status, verdict.message = "info", f"{names} overlap exactly, so {subject.names[tie.column]} is dropped."
+        verdict.message += " That changes what their other coefficients are compared with."
+    return verdict

@@ -6,6 +6,7 @@ from math import inf, sqrt
 import numpy as np
 from scipy.special import chdtrc, ndtr
 
+from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.independence import breusch_godfrey, cluster_correlation, durbin_watson, serial_correlation
 from lmdiag_steps.stats.sandwich import FAR_TOO_FEW_CLUSTERS
 from lmdiag_steps.verdicts.check import FILE_ORDER, Check
@@ -82,13 +83,18 @@ def _in_file_order(subject: Subject) -> Check:
     errors = judged_fit(subject).whitened_residuals
     correlation = float(errors[1:] @ errors[:-1] / (errors @ errors))
     is_plain = correlation >= max(subject.spec.thresholds.correlation_fail, _PLAIN_IN_FILE_ORDER / sqrt(len(errors)))
-    if is_plain and subject.clusters is None:
+    if is_plain and subject.clusters is None and not _is_sorted(subject.fit.y):
         verdict.suspect = FILE_ORDER
         verdict.message = (
             f"Neighbours in the file have errors with a correlation of {correlation:.2f}. If the rows are in time "
             "order, or grouped, declare order_by or cluster: until then the standard errors may be far too small."
         )
     return verdict
+
+
+def _is_sorted(values: Floats) -> bool:
+    steps = np.diff(values)
+    return bool(steps.min() >= 0 or steps.max() <= 0)
 
 
 def _is_interleaved(subject: Subject) -> bool:

@@ -72,24 +72,32 @@ def _shape_of(subject: Subject) -> _Shape | None:
 
 def judge(subject: Subject) -> Check:
     """A funnel, a curve or an outlier also gives long tails, so the errors are judged with those taken out."""
-    limits, spread, found = subject.spec.thresholds, local_spread(subject), _shape_of(subject)
+    limits, found = subject.spec.thresholds, _shape_of(subject)
     if found is None:
         return Check("shapiro_wilk", "info", "Not judged: too few residuals differ, apart from any curve or outlier.")
     tails = found.tails
     evidence = _p_value(subject, found) / level(subject, "normality")
     status = grade(evidence, tails.gap, limits.tail, limits.tail_fail if evidence < 1 and could_fail(subject) else inf)
-    if status != "pass" and _has_two_values(subject.fit.y):
+    if status != "pass" and not _has_two_values(subject.fit.y) and _is_overcorrected(subject, tails):
+        status, message = "pass", f"No heavy tail is left{_allowances(subject)}."
+    elif status != "pass" and _has_two_values(subject.fit.y):
         message = "The response has only two values, so its errors cannot be normal. A logistic model may suit it."
     elif status != "pass":
-        message = _described(tails, found.n, limits.tail) + " Differences in spread do not explain this." * (
-            spread is not None
-        )
+        message = _described(tails, found.n, limits.tail, _allowances(subject))
     elif evidence < 1:
         near = f"their tails are within {tails.gap:.2f} SD of a normal's"
         message = f"The residuals are not exactly normal, but {near}{_allowances(subject)}."
     else:
         message = nothing_found(subject, "a departure from normal errors")
     return noting_outliers(subject, Check("shapiro_wilk", status, message, effect=tails.gap, threshold=limits.tail))
+
+
+def _is_overcorrected(subject: Subject, tails: normality.Tails) -> bool:
+    """Whether tails are short only once they are adjusted, which no Q-Q plot of the residuals would show."""
+    if not _allowances(subject) or max(tails.lower, tails.upper) - tails.normal >= subject.spec.thresholds.tail:
+        return False
+    plain = normality.tails(_sorted(judged_fit(subject).standardized))
+    return (plain.lower if tails.lower < tails.upper else plain.upper) > plain.normal
 
 
 def _allowances(subject: Subject) -> str:
@@ -114,7 +122,7 @@ def _p_value(subject: Subject, shape: _Shape) -> float:
     return normality.shapiro_wilk(shape.ordered, min(share * n / most, 1.0) if n > most else share).p_value
 
 
-def _described(tails: normality.Tails, n: int, limit: float) -> str:
+def _described(tails: normality.Tails, n: int, limit: float, allowances: str) -> str:
     lower, upper = tails.lower - tails.normal, tails.upper - tails.normal
     side, reach = ("high", tails.upper) if abs(upper) >= abs(lower) else ("low", tails.lower)
     if min(lower, upper) > max(limit, tails.gap) / 2:
@@ -131,4 +139,4 @@ def _described(tails: normality.Tails, n: int, limit: float) -> str:
     which = (
         f"the {side}est 1% lie beyond {amount(reach)} SD" if n >= 100 else f"the {side}est lies {amount(reach)} SD out"
     )
-    return f"The residuals have {shape}: {which}, against {tails.normal:.1f} for normal errors."
+    return f"The residuals have {shape}{allowances}: {which}, against {tails.normal:.1f} for normal errors."

@@ -284,3 +284,22 @@ def test_an_estimate_whose_group_is_flagged_away_is_not_pooled(make_project):
     assert "drops 8 of the 10 rows where g is c" in headlines(notes.to_dict("records"))[-1]
     assert two["message"][1].startswith("Excluding high_leverage drops 10 rows. Then rare has only the level")
     assert "subset" not in two["message"][1]
+
+
+def test_an_arbitrary_estimate_is_not_pooled_and_a_level_that_vanishes_is_told(make_project):
+    project = make_project().write(
+        "figures: none\ndatasets: {d: {path: d.csv}}\nmodels: {m: {formula: y ~ arm + g}}\nsensitivity:\n"
+        "  tied: {model: m, focus: arm, vary: {covariates: [factor(unit)]}}\n"
+        "  gone: {model: m, focus: g, vary: {exclude: [none, high_leverage]}}"
+    )
+    rows = np.arange(80)
+    frame = pd.DataFrame({"unit": rows % 8, "arm": rows % 2, "g": np.repeat(list("abc"), [38, 38, 4])})
+    frame.assign(y=np.random.default_rng(0).normal(size=80)).to_csv(project.folder / "d.csv", index=False)
+    project.run_here()
+    tied, gone = (
+        headlines(pd.read_parquet(project.results / f"sensitivity/{name}/notes.parquet").to_dict("records"))
+        for name in ("tied", "gone")
+    )
+    assert tied[0].endswith("from the declared model alone.")
+    assert "arm overlaps exactly with factor(unit)" in tied[1]
+    assert "a whole level, and with it gc" in gone[-1]

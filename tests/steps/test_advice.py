@@ -222,3 +222,12 @@ def test_a_fault_that_only_slips_under_the_alarm_is_not_cleared():
         return trials._lingers(before, [after])
 
     assert [lingers(0.07, 1e-9), lingers(0.03, 1e-9), lingers(0.07, 0.2)] == [True, False, False]
+
+
+def test_a_curve_is_not_offered_as_if_a_gross_error_would_not_bend_it(make_project):
+    project, frame = make_project(), simulated()
+    frame.loc[7, "curve"] += 80
+    frame.to_csv(project.folder / "own.csv", index=False)
+    remedies = run(project, {"m": {"formula": "curve ~ x + z"}})[1]["m"]
+    assert remedies["step"][0] == "outliers"
+    assert "Settle the outlier first" in remedies.dropna(subset="yaml")["outcome"].iloc[0]

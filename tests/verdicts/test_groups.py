@@ -98,12 +98,17 @@ def two_values(rng):
     return {"x": treated + rng.normal(size=400) / 20, "y": 1.0 * (rng.random(400) < np.where(treated, 0.9, 0.005))}
 
 
+def ratings(rng):
+    x = rng.normal(size=300)
+    return {"x": x, "y": np.clip(np.round(5 + 0.3 * x + 0.5 * rng.normal(size=300)), 1, 5)}
+
+
 def copies(rng):
     x, errors = np.repeat(rng.normal(size=(2, 7)), 3, axis=1)
     return {"x": x, "y": x + errors}
 
 
-@pytest.mark.parametrize("simulate", [noisy_arm, two_values, copies])
+@pytest.mark.parametrize("simulate", [noisy_arm, two_values, ratings, copies])
 def test_plainer_causes_fake_no_group(simulate):
     subjects = (subject_of(simulate(np.random.default_rng(seed)), "y ~ x") for seed in range(60))
     assert not any(map(far_group, subjects))

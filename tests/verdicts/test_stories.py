@@ -249,12 +249,15 @@ def test_a_panel_sorted_by_time_explains_its_plain_durbin_watson():
         ("y ~ x + arm + factor(unit)", [], "info"),
         ("y ~ x + z + I(1e9 * x + z)", ["x"], "fail"),
         ("y ~ arm * late", ["arm"], "pass"),
+        ("y ~ arm * I(!late)", ["arm"], "fail"),
+        ("y ~ x + I(0 * z + 1)", ["I(0 * z + 1)"], "fail"),
+        ("y ~ factor(unit) + factor(year) + I(1 * arm):factor(year)", ["factor(year):I(1 * arm)"], "info"),
         ("y ~ x + arm", ["arm"], "pass"),
     ],
 )
 def test_a_focus_that_a_dropped_column_is_made_of_fails(formula, focus, status):
     (x, z, y), unit = simulated(), np.arange(200) // 10
-    data = {"x": x, "z": z * 1e9, "y": y, "unit": unit, "arm": unit < 8, "late": unit > 12}
+    data = {"x": x, "z": z * 1e9, "y": y, "unit": unit, "arm": unit < 8, "late": unit > 12, "year": np.arange(200) % 5}
     checks = judged(data, formula, focus=focus)
     assert checks["identified"].status == status
     assert (told(checks)[:1] == ["identified"]) == (status == "fail")
@@ -277,3 +280,25 @@ def test_a_plain_pattern_in_file_order_is_told_but_not_judged():
     walk, noise = (judged({"x": x, "y": y}, "y ~ x")["durbin_watson"] for y in (errors.cumsum(), errors))
     assert (walk.status, "declare order_by" in walk.message) == ("info", True)
     assert noise.suspect is None
+    assert judged({"x": x, "y": np.sort(errors)}, "y ~ x")["durbin_watson"].suspect is None
+
+
+def test_a_wave_along_the_order_does_not_excuse_itself_as_dependence():
+    time, errors = np.linspace(0, 1, 200), simulated()[2]
+    data = {"time": time, "y": 3 * np.sin(17 * time) + 9 * (time - 0.5) ** 2 + errors}
+    assert told(judged(data, "y ~ time", order_by="time", inference="hac"))[:1] == ["curvature"]
+
+
+def test_an_order_within_many_clusters_hides_no_curve():
+    (unit, time), rng = np.divmod(np.arange(600), 12), np.random.default_rng(0)
+    walks = rng.normal(size=(50, 12)).cumsum(axis=1).ravel()
+    data = {"unit": unit, "time": time, "y": walks + 0.045 * (time - 5.5) ** 2}
+    assert judged(data, "y ~ time", cluster="unit", order_by="time", inference="cluster")["curvature:time"].is_alarm
+
+
+def test_tails_that_only_an_adjustment_makes_short_are_no_finding():
+    x = np.repeat(np.arange(1.0, 41), 20)
+    errors = np.random.default_rng(0).uniform(-1, 1, 800)
+    assert "short" in judged({"x": x, "y": errors}, "y ~ x")["shapiro_wilk"].message
+    funnel = judged({"x": x, "y": errors * np.exp(x / 10)}, "y ~ x")["shapiro_wilk"]
+    assert (funnel.status, funnel.message) == ("pass", "No heavy tail is left after allowing for the uneven spread.")

@@ -157,7 +157,7 @@ def _advise(bench: Bench) -> Iterator[Row]:
     plan = _plan(bench, trials)
     if plan.remedies:
         yield _row(bench, plan)._replace(recommended=True)
-    if "vif" in start.findings and "vif" in plan.findings:
+    if "vif" in start.findings and "vif" in plan.findings and start.findings["vif"][0].check != "identified":
         trials += _try_all(bench, start, [collinearity.choices])
     # A power that the plan uses is no mistake, even if it is not enough alone.
     used = any(remedy.is_power and remedy.expected for remedy in plan.remedies)

@@ -13,8 +13,7 @@ _MOST_FOCUS = 10
 def choices(situation: Situation) -> Iterator[Remedy]:
     """These depend on what the study is about, which only its author knows."""
     subject, names = situation.subject, {check.term for check in situation.findings["vif"]}
-    if not (accused := [term for term in subject.terms if term.name in names]):
-        return
+    accused = [term for term in subject.terms if term.name in names]
     overlapping = listed([term.name for term in accused])
     others = [term.name for term in subject.terms if term not in accused]
     if others and not subject.focus:

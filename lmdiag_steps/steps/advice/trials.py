@@ -117,7 +117,8 @@ class Trial:
     @property
     def excused(self) -> set[str]:
         """The steps whose findings it may allow for, and not remove."""
-        return {step for key in self.changes for step in _EXCUSED_BY.get(key, ())}
+        steps = {step for key in self.changes for step in _EXCUSED_BY.get(key, ())}
+        return steps - {"independence"} if self.changes.get("inference") == "hc3" else steps
 
     def worse_than(self, other: "Trial") -> list[str]:
         """The steps that are."""

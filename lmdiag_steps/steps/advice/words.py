@@ -29,7 +29,15 @@ def _is_eased(step: str, before: Trial, after: Trial) -> bool:
 def bends_to_a_group(before: Trial, after: Trial) -> bool:
     """A free enough shape can take in any group of rows, which shows nothing about them."""
     had, has = (any(c.check == "outlying_group" for c in t.findings.get("influence", ())) for t in (before, after))
-    return had and not has and any(remedy.step == "linearity" and not remedy.is_power for remedy in after.remedies)
+    return had and not has and _reshapes(after)
+
+
+def _bends_to_an_outlier(before: Trial, after: Trial) -> bool:
+    return _reshapes(after) and any(step in after.findings for step in gross_steps(before.findings))
+
+
+def _reshapes(trial: Trial) -> bool:
+    return any(remedy.step == "linearity" and not remedy.is_power for remedy in trial.remedies)
 
 
 def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
@@ -52,6 +60,8 @@ def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
     is_rescaled = any(remedy.is_power for remedy in after.remedies)
     if bends_to_a_group(before, after):
         sentences.append("But it does so by bending to the group, so use it only if those rows are like the others.")
+    elif _bends_to_an_outlier(before, after):
+        sentences.append("Settle the outlier first: while it is in the data, the new shape bends towards it.")
     elif is_rescaled and gross_steps(before.findings) and after.findings.keys().isdisjoint(ABOUT_ONE_ROW):
         sentences.append("So the scale may be the cause, but check each far row's record too.")
     if worse:

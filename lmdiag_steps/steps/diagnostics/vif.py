@@ -19,8 +19,9 @@ STEP = Diagnostic(
     other_faults={
         "identified": (
             "a focus that the data do not determine",
-            "Report no estimate of this focus. Take out the terms that it overlaps with. If those are dummies for the "
-            "units, and the focus is constant within each, declare the units as the cluster instead.",
+            "Report no such estimate. The focus must vary while the other terms stay fixed, so look for a subset that "
+            "holds it constant, an empty cell, or a term that contains it. If it is constant within units that have "
+            "dummies, take those out and declare the units as the cluster.",
         )
     },
     checks={
