@@ -124,20 +124,21 @@ def reweighting_outcome(base: Sequence[Row], reweighted: Sequence[Row]) -> str:
     before, after = (departure(checks, "heteroscedasticity") for checks in (base, reweighted))
     if before is None or not reweighted:
         return ""
+    # The size that the verdict has just given.
+    told = overall.findings(SimpleNamespace(**check) for check in base if check["step"] == "heteroscedasticity")
+    before = vars(told[0]) if told else before
     was = f"{amount(before['effect'])}-fold"
     if after:
         result = "reduces" if after["effect"] < _CLEAR_GAIN * before["effect"] else "does not cure"
         still = f"{amount(after['effect'])}-fold"
-        return (
-            f"Reweighting {result} the unequal variance: the spread varies up to {was} before, and still {still} after."
-        )
+        return f"Reweighting {result} the unequal variance: the spread varies {was} before, and still {still} after."
     left = [c["effect"] for c in reweighted if c["step"] == "heteroscedasticity" and c["status"] == "pass"]
     if not left:
         return "Whether reweighting cures the unequal variance could not be checked."
     if max(left) >= _CLEAR_GAIN * before["effect"]:
         return f"Reweighting does not cure the unequal variance: the spread still varies {amount(max(left))}-fold."
     return (
-        f"Reweighting removes the alarm about unequal variance: it reduces the largest change in spread from {was} "
+        f"Reweighting removes the alarm about unequal variance: it reduces the change in spread from {was} "
         f"to {amount(max(left))}-fold."
     )
 
@@ -149,14 +150,17 @@ def what_matters(notes: Sequence[Row], verdict: Verdict, reweighting: str) -> li
     told = [note for note in notes if note["alarming"]][:2] or notes[:1]
     sentences = [note["message"] for note in told]
     is_one_row = not {"bonferroni_outlier", "missing_code", "single_case"}.isdisjoint(verdict.leading_checks)
-    if is_one_row and not any(note["alarming"] for note in told):
-        sentences += [note["message"] for note in notes[1:] if MOST_INFLUENTIAL in note["message"]]
+    reassures = is_one_row and not any(note["alarming"] for note in told)
+    moves = (note for note in notes if MOST_INFLUENTIAL in note["message"] and note not in told)
+    sentences += [note["message"] for note in moves if reassures or note["alarming"]]
     if "outlying_group" in verdict.leading_checks:
         sentences.append("The group matters in itself: one fit describes neither it nor the other rows well.")
     elif "interaction" in verdict.leading_checks:
         sentences.append("The interaction matters in itself: each term's effect is only an average over the other.")
-    elif "linearity" in verdict.leading:
+    elif "curvature" in verdict.leading_checks:
         sentences.append("The curve matters in itself: a straight line's slope is only an average over it.")
+    elif "linearity" in verdict.leading:
+        sentences.append("The misfit matters in itself: the coefficients are only averages over it.")
     return sentences + [reweighting] * bool(reweighting)
 
 

@@ -144,4 +144,6 @@ def _without_alarm(subject: Subject) -> Check:
         check.message = f"No single row moves a slope by more than {max(shift, 0.01):.2f} standard errors."
         return check
     check.status, check.message = "info", f"{_moves(shift)}, but nothing shows that row to be wrong."
+    if pull_evidence(subject, fit, rows[[worst]], np.abs(fit.studentized[rows[[worst]]]))[0] < 1:
+        check.message = f"{_moves(shift)}. It lies far from the others' fit, as a curve or a wider spread could cause."
     return _verdict(subject, check, int(rows[worst]), int(moved[worst]))

@@ -250,3 +250,13 @@ def test_findings_and_estimates_fit_a_phone(results, tmp_path, model, parts):
 def test_a_long_name_breaks_at_its_joints_and_stays_text():
     line = ModelLine("income_on_<all>.else", "y ~ x", "error", "error", "")
     assert ">income_<wbr>on_<wbr>&lt;all&gt;.<wbr>else</a>" in study_page("s", {}, [line], {}, None, [], [])
+
+
+def test_a_huge_move_is_told_beside_other_alarms(make_project):
+    project = make_project().write("figures: none\ndatasets: {d: {path: d.csv}}\nmodels: {m: {formula: y ~ x}}")
+    rows = "".join(f"{x},{x + x * 7 % 5}\n" for x in range(40))
+    (project.folder / "d.csv").write_text(f"x,y\n{rows}200,60\n", encoding="utf-8")
+    project.run_here()
+    verdict = section(page(project.results, "m"), "verdict")
+    assert "loses significance" in verdict
+    assert "Without case 41, the row with the largest Cook" in verdict

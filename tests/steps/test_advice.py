@@ -231,3 +231,10 @@ def test_a_curve_is_not_offered_as_if_a_gross_error_would_not_bend_it(make_proje
     remedies = run(project, {"m": {"formula": "curve ~ x + z"}})[1]["m"]
     assert remedies["step"][0] == "outliers"
     assert "Settle the outlier first" in remedies.dropna(subset="yaml")["outcome"].iloc[0]
+
+
+def test_an_elasticity_is_not_promised_of_a_term_that_then_gets_a_square():
+    logs = trials.Remedy("normality", "logs", "Take logs.", {}, is_power=True, reading="It is an elasticity.")
+    square, errors = trials.Remedy("linearity", "", "Add a square.", {}), trials.Remedy("vif", "", "Rest.", {})
+    assert words.in_turn([logs, square]) == "Take logs. Then add a square."
+    assert words.in_turn([logs, errors]) == "Take logs. It is an elasticity. Then rest."

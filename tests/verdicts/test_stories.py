@@ -302,3 +302,9 @@ def test_tails_that_only_an_adjustment_makes_short_are_no_finding():
     assert "short" in judged({"x": x, "y": errors}, "y ~ x")["shapiro_wilk"].message
     funnel = judged({"x": x, "y": errors * np.exp(x / 10)}, "y ~ x")["shapiro_wilk"]
     assert (funnel.status, funnel.message) == ("pass", "No heavy tail is left after allowing for the uneven spread.")
+
+
+def test_a_far_row_that_a_curve_explains_is_not_said_to_agree():
+    x = np.append(np.linspace(1, 30, 60), 100)
+    check = judged({"x": x, "y": 10 * np.log(x) + simulated(61)[0]}, "y ~ x")["single_case"]
+    assert (check.status, "a wider spread could cause" in check.message) == ("info", True)

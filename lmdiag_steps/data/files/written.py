@@ -90,10 +90,11 @@ def _strays(words: Words, values: NDArray[np.float64], request: Request) -> str 
         if n_stray == 1 and words.codes[0] == stray.argmax() and matches(words.text, r"^\D+$")[stray].all():
             as_levels += " If that row holds the column names, give its number as `header`."
         count = "is the only such cell" if n_stray == 1 else f"is one of {n_stray:,} such cells"
-        return (
-            f"{words.finding(stray, request)} among numbers; it {count}. Mend the file, or treat them as missing "
-            f"with {request.setting('na', [*request.na, *words.some(stray)])}. {as_levels}"
-        )
+        found = f"{words.finding(stray, request)} among numbers; it {count}."
+        if stray.sum() > 1 and matches(words.text, r"^\d+[A-Za-z]$")[stray].all():  # ids such as 207a are not missing
+            return f"{found} {as_levels} Otherwise mend the file."
+        as_missing = request.setting("na", [*request.na, *words.some(stray)])
+        return f"{found} Mend the file, or treat them as missing with {as_missing}. {as_levels}"
     dressed = stray & matches(words.text, _DRESSED_NUMBER)
     # A few doses such as "5 mg", each on several rows, are levels.
     if dressed.sum() > max(min(_FEW_LEVELS, n_cells / 2), len(dressed) / 2):

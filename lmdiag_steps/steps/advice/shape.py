@@ -153,13 +153,10 @@ def logs_of_both_sides(situation: Situation) -> Iterator[Remedy]:
     for variable in wide:
         formula = replace_variable(formula, variable, f"log({variable})")
     what = f"the logs of {listed([response, *wide])}"
-    advice = (
-        f"Take {what}, which span orders of magnitude. This changes what the coefficients mean: that of a logged "
-        f"predictor is the percent change in {response} for 1% more of it."
-    )
-    yield Remedy(
-        step, what, advice, {"formula": replace_response(formula, f"log({response})")}, is_power=True, expected=True
-    )
+    advice = f"Take {what}, which span orders of magnitude. This changes what the coefficients mean."
+    reading = f"That of a logged predictor is the percent change in {response} for 1% more of it."
+    changes = {"formula": replace_response(formula, f"log({response})")}
+    yield Remedy(step, what, advice, changes, is_power=True, expected=True, reading=reading)
 
 
 def powers(situation: Situation) -> Iterator[Remedy]:

@@ -88,6 +88,8 @@ class Remedy(NamedTuple):
     """A power that goes further than Box and Cox's interval."""
     expected: bool = False
     """Users would try it themselves, so they are told if it fails."""
+    reading: str = ""
+    """How to read the new coefficients, which holds only if no later remedy reshapes the terms."""
     is_proven: bool = False
     """It adds a term that is itself worth an alarm, which is progress even if the next one then shows."""
 

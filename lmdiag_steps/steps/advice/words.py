@@ -29,15 +29,15 @@ def _is_eased(step: str, before: Trial, after: Trial) -> bool:
 def bends_to_a_group(before: Trial, after: Trial) -> bool:
     """A free enough shape can take in any group of rows, which shows nothing about them."""
     had, has = (any(c.check == "outlying_group" for c in t.findings.get("influence", ())) for t in (before, after))
-    return had and not has and _reshapes(after)
+    return had and not has and _reshapes(after.remedies)
 
 
 def _bends_to_an_outlier(before: Trial, after: Trial) -> bool:
-    return _reshapes(after) and any(step in after.findings for step in gross_steps(before.findings))
+    return _reshapes(after.remedies) and any(step in after.findings for step in gross_steps(before.findings))
 
 
-def _reshapes(trial: Trial) -> bool:
-    return any(remedy.step == "linearity" and not remedy.is_power for remedy in trial.remedies)
+def _reshapes(remedies: Sequence[Remedy]) -> bool:
+    return any(remedy.step == "linearity" and not remedy.is_power for remedy in remedies)
 
 
 def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
@@ -80,7 +80,8 @@ def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
 
 def in_turn(remedies: Sequence[Remedy]) -> str:
     """A remark that two remedies share is told once, and so is a spline that gives way to a freer one."""
-    first, *later = dict.fromkeys(remedy.advice for remedy in remedies)
+    told = (f"{one.advice} {'' if _reshapes(remedies[i + 1 :]) else one.reading}" for i, one in enumerate(remedies))
+    first, *later = dict.fromkeys(advice.rstrip() for advice in told)
     text = " Then ".join([first, *(advice[0].lower() + advice[1:] for advice in later)])
     return " ".join(dict.fromkeys(re.split(r"(?<=\.) ", text)))
 

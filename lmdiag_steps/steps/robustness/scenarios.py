@@ -24,7 +24,7 @@ from lmdiag_steps.verdicts.phrases import counted, listed, number
 from lmdiag_steps.verdicts.subject import Subject
 
 _MOST_PANELS = 12
-_SMALL_MOVE = 0.2  # standard errors
+_SMALL_MOVE, _HUGE_MOVE = 0.2, 3  # standard errors
 _BLURRED = 1.5
 _VARIED = "standard errors, weights or rows"
 _ERRORS = {"classical": "classical", "hc3": "HC3", "cluster": "cluster-robust", "hac": "Newey-West"}
@@ -244,7 +244,7 @@ class _Comparison:
                 f"{name} goes from {number(start)} to {number(end)}",
             )
             effect = f"{effect}: a move of {move}" if moves[place] > _SMALL_MOVE else f"{name} moves by only {move}"
-            yield Note(f"W{last.words[1:]}, {MOST_INFLUENTIAL}, {effect}.", name)
+            yield Note(f"W{last.words[1:]}, {MOST_INFLUENTIAL}, {effect}.", name, bool(moves[place] >= _HUGE_MOVE))
 
     def figure(self) -> bytes:
         from lmdiag_steps.plots import style

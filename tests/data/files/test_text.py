@@ -182,3 +182,9 @@ def test_a_tidy_table_loses_nothing(seed, read, cells):
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter).writerows([table, *([mark if c is None else c for c in r] for r in rows)])
     assert cells(read(text.getvalue())) == dict(zip(table, map(list, zip(*rows, strict=True)), strict=True))
+
+
+def test_ids_with_a_letter_are_not_offered_as_missing_codes(read):
+    doubt = read("unit\n" + "".join(f"{unit}\n" for unit in [*range(100, 130), "207a", "207b"])).column("unit").doubt
+    assert "factors" in doubt
+    assert "na:" not in doubt
