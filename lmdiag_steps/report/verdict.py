@@ -79,10 +79,14 @@ def conclude(checks: Sequence[Row], summary: Row, diagnostics: Diagnostics) -> V
     else:
         status, headline = "not_computable", "the assumptions could not be checked"
         sentences = [row.message for row in rows if row.status == "not_computable"][:1]
-    if hint := next((row.message for row in rows if getattr(row, "suspect", None) == FILE_ORDER), None):
-        sentences.append(hint)
+    sentences += list(dict.fromkeys(row.message for row in rows if _is_news(row)))
     headline, names = headline[0].upper() + headline[1:], [finding.check for finding in firsts.values()]
     return Verdict(status, headline, _each_once(sentences), faults, steps, leading, names, is_small)
+
+
+def _is_news(row: SimpleNamespace) -> bool:
+    """No alarm, but it changes how the estimates are read."""
+    return getattr(row, "suspect", None) == FILE_ORDER or (row.check, row.status) == ("identified", "info")
 
 
 def _each_once(messages: Sequence[str]) -> list[str]:

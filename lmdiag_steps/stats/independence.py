@@ -12,8 +12,6 @@ from lmdiag_steps.stats.linear_fit import LinearFit
 from lmdiag_steps.stats.outcome import Outcome, chi_squared
 from lmdiag_steps.stats.sandwich import FAR_TOO_FEW_CLUSTERS
 
-_COSINES, _ROWS_A_COSINE = 10, 8
-_UNCORRELATED = 0.2
 _EXACT_BELOW = 100
 
 
@@ -161,23 +159,6 @@ def _within_clusters(values: Floats, clusters: Ints) -> float:
     """The products of different rows of one cluster, summed, over the sum of squares."""
     totals = np.bincount(clusters, values)
     return float(totals @ totals) / max(float(values @ values), 1e-300) - 1
-
-
-def is_only_a_wave(noise: Floats, along: Floats, rows: Series) -> bool:
-    """Whether a smooth function of a variable is most of the noise, and leaves its neighbours uncorrelated.
-
-    Errors that are truly correlated stay so on the short scale once their slow drift is taken out.
-    """
-    from scipy.fft import dct, idct  # few models need it
-
-    if len(noise) < _ROWS_A_COSINE * _COSINES:
-        return False
-    order = np.argsort(along, kind="stable")
-    spectrum = dct(noise[order], norm="ortho")
-    spectrum[:_COSINES] = 0
-    rest = np.empty(len(noise))
-    rest[order] = idct(spectrum, norm="ortho")
-    return bool(rest @ rest < noise @ noise / 2 and rows.lag_product(rest) < _UNCORRELATED * (rest @ rest))
 
 
 def variance_factor(variable: Floats, noise: Floats, rows: Series | None, clusters: Ints | None) -> float:

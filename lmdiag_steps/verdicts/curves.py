@@ -9,10 +9,11 @@ from scipy.special import fdtrc, stdtr
 
 from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.column_bank import BankFit
-from lmdiag_steps.stats.independence import is_only_a_wave
 from lmdiag_steps.stats.linearity import Bent, added_t, bend, partial_correlations
+from lmdiag_steps.stats.sampling import sampled_rows
 from lmdiag_steps.stats.spread import residual_sizes
 from lmdiag_steps.stats.terms import Term
+from lmdiag_steps.stats.waves import is_only_a_wave, wave_test
 from lmdiag_steps.verdicts.grading import level
 from lmdiag_steps.verdicts.gross import judged_fit, once_a_fit
 from lmdiag_steps.verdicts.predictors import Axis, batches, dependence, numeric_axes, predictor, time_series
@@ -22,6 +23,8 @@ LACK_OF_FIT_SHARE = 0.08
 _TERMS, _FITTED = 0.7, 0.22  # shares of the level
 _SHAPES = np.array([[0.75], [0.25]])  # the square's share, and the other bend's
 _CLEAR_FUNNEL = 8  # chi-squared on 1 df
+_FAR_MORE = 3  # times a bend's share, what a wave must explain
+_SLIGHT = 0.08  # the least share that counts in that
 _ROBUST_SLACK = 4  # HC3 is only asked to second the plain test, which is exact for a sound model
 
 
@@ -90,7 +93,8 @@ def curves(subject: Subject) -> list[Curve]:
         words = "bends upward" if signed[shape] > 0 else "bends downward"
         if shape and alarms[shape] and not predictor(subject, axis).is_skewed:
             words = "is S-shaped"
-        found.append(Curve(axis.term, chances[shape], sizes[shape], words, signed[0], shape if alarms[shape] else None))
+        curve = Curve(axis.term, chances[shape], sizes[shape], words, signed[0], shape if alarms[shape] else None)
+        found.append(_as_wave(subject, axis, curve) if alarms[shape] else curve)
     return found
 
 
@@ -107,10 +111,28 @@ def _bend_p(subject: Subject, axis: Axis, shape: int, plain_t: float) -> float:
     bent = bend(judged_fit(subject), _bends(subject, axis)[shape])
     if bent is None:
         return nan
-    # A curve of several turns, left in the residuals, would pass for the dependence that excuses it.
-    rows = time_series(subject) if subject.clusters is None else None
-    is_wave = rows is not None and is_only_a_wave(bent.residuals(), predictor(subject, axis).values, rows)
-    return robust_p(subject, bent, plain_t**2 / _funnel_factor(subject, axis, bent), is_dependent=not is_wave)
+    plain_f = plain_t**2 / _funnel_factor(subject, axis, bent)
+    return robust_p(subject, bent, plain_f, is_dependent=_could_be_dependence(subject, axis))
+
+
+def _could_be_dependence(subject: Subject, axis: Axis) -> bool:
+    """A curve of several turns, left in the residuals, would pass for the dependence that excuses it."""
+    rows, errors = time_series(subject), judged_fit(subject).whitened_residuals
+    if subject.clusters is not None or rows is None:
+        return subject.clusters is not None
+    return not is_only_a_wave(errors, predictor(subject, axis).values, rows)
+
+
+def _as_wave(subject: Subject, axis: Axis, curve: Curve) -> Curve:
+    """A bend that is only a small part of a curve of several turns gives way to it."""
+    if _FAR_MORE * curve.share > 1 or _could_be_dependence(subject, axis):
+        return curve
+    rows = sampled_rows(subject.fit.n)
+    wave = wave_test(judged_fit(subject).whitened_residuals[rows], predictor(subject, axis).values[rows])
+    if wave.share <= _FAR_MORE * max(curve.share, _SLIGHT):
+        return curve
+    evidence = min(curve.evidence, wave.p_value / _levels(subject).min())
+    return curve._replace(evidence=evidence, share=wave.share, shape="rises and falls")
 
 
 def robust_p(subject: Subject, bent: Bent, plain_f: float, df: int = 1, is_dependent: bool = True) -> float:

@@ -11,9 +11,10 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from lmdiag_steps.stats.blocks import Floats, Ints
+from lmdiag_steps.stats.columns import standardized
 from lmdiag_steps.stats.influence import cooks_distance
 from lmdiag_steps.stats.linear_fit import LinearFit
-from lmdiag_steps.stats.linearity import reset
+from lmdiag_steps.stats.linearity import bend, reset
 from lmdiag_steps.stats.reduced_fit import ReducedFit, set_aside
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.grading import case_label, level, why_unreadable
@@ -23,6 +24,9 @@ _ABLE_TO_FAKE = 0.04  # of the residual variation, in one row
 _HARMLESS_SHARE = 0.25  # of alpha
 _MOST_MASKED = 5
 _ROUNDS = 4
+_FEW_DF = range(8, 60)
+_HALF_HIDDEN = 0.15  # of the residual variation, in one row
+_WELL_BEYOND = 1.25  # times the bar, as this is a second look
 _STEEP = 2  # the last row's error over the first's
 _MOSTLY_CURVE = 2  # of the other rows' variation, what a curve explains over what it leaves
 
@@ -111,6 +115,20 @@ def _gross_rows(subject: Subject, fit: LinearFit) -> Ints:
     return gross
 
 
+@once
+def beside_a_curve(subject: Subject) -> Ints:
+    """Among few rows, an outlier and a curve can each inflate sigma so much that the other goes unseen."""
+    fit, none = subject.fit, np.empty(0, np.intp)
+    if fit.df_residual not in _FEW_DF or extremes(subject).standardized_square < _HALF_HIDDEN * fit.df_residual:
+        return none
+    if (bent := bend(fit, standardized(fit.fitted)[0] ** 2)) is None:
+        return none
+    squares, df = np.fmax(bent.standardized() ** 2, 0), fit.df_residual - 1
+    row = int(squares.argmax())
+    is_far = squares[row] * (df - 1) > (_WELL_BEYOND * outlier_bar(subject, fit)) ** 2 * (df - squares[row])
+    return np.array([row]) if is_far and row == np.nanargmax(np.abs(fit.standardized)) else none
+
+
 def judged_fit(subject: Subject) -> LinearFit:
     """The subject's own fit, unless it has gross outliers."""
     return _lean(subject, _without_gross_rows(subject))
@@ -138,7 +156,9 @@ def _without_gross_rows(subject: Subject) -> LinearFit:
     """A second round finds the outliers that the first ones hid."""
     fit, rows = subject.fit, np.empty(0, np.intp)
     for _ in range(_ROUNDS):
-        if why_unreadable(fit) or not len(found := _gross_rows(subject, fit)):
+        if why_unreadable(fit):
+            break
+        if not len(found := _gross_rows(subject, fit)) and (len(rows) or not len(found := beside_a_curve(subject))):
             break
         rows, before = np.union1d(rows, found), fit.sigma
         del fit

@@ -116,7 +116,7 @@ def _interaction(subject: Subject) -> Check:
         message = f"The interaction {found.name} explains only {size} of the residual variation."
     elif share >= limits.curve and found.test.outcome.p_value * found.among < limits.alpha:
         message = (
-            f"Although {explains}, that falls short of an alarm once the many pairs and other faults are allowed for."
+            f"Although {explains}, that falls short of an alarm once the many checks and other faults are allowed for."
         )
     else:
         strongest = f" The strongest of {found.among} is {found.name}." * (found.among > 1)

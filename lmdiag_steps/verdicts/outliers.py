@@ -18,6 +18,7 @@ from lmdiag_steps.verdicts.grading import (
     why_unreadable,
 )
 from lmdiag_steps.verdicts.gross import (
+    beside_a_curve,
     extremes,
     judged_fit,
     largest_studentized,
@@ -54,15 +55,18 @@ def discordance(subject: Subject, rows: Ints) -> Floats:
         aside = np.isin(rows, rows_set_aside(subject))
         errors = np.abs(fit.whiten(fit.y - judged.y)[rows[aside]]) * np.sqrt(fit.one_minus_hat[rows[aside]])
         sizes[aside] = np.maximum(sizes[aside], errors / judged.sigma)
-    unexplained = sizes
+    widths = np.ones(len(rows))
     if (spread := local_spread(subject)) is not None:
         # A trend in the spread is not followed far beyond the rows that show it.
-        unexplained = sizes / spread[rows].clip(1, max(_BEYOND * np.quantile(spread[sampled_rows(fit.n)], 0.98), 1))
+        widths = spread[rows].clip(1, max(_BEYOND * np.quantile(spread[sampled_rows(fit.n)], 0.98), 1))
+    unexplained = sizes / widths
     if bent := straightened(subject, fit):
         squares = bent.residuals()[rows] ** 2 / np.maximum(bent.one_minus_hat()[rows], 1e-8)
         others = np.maximum(np.linalg.norm(bent.residuals()) ** 2 - squares, fit.rounding_rss)
         noise = np.minimum(others / max(fit.df_residual - 2, 1), judged.sigma**2)
-        unexplained = np.minimum(unexplained, np.sqrt(squares / noise))
+        from_curve = np.sqrt(squares / noise)
+        is_hidden = np.isin(rows, beside_a_curve(subject))
+        unexplained = np.where(is_hidden, from_curve / widths, np.minimum(unexplained, from_curve))
     return unexplained
 
 
@@ -103,7 +107,7 @@ def judge(subject: Subject) -> Check:
     if size < 0.95 * abs(fit.studentized[row]) or abs(fit.studentized[row]) < largest_studentized(fit) > size:
         message += " (once the local spread and any curve are allowed for)"
     elif size > 1.05 * abs(fit.studentized[row]):
-        message += " (once the other far rows are set aside)"
+        message += " (once the other far rows are set aside)" if len(aside) > 1 else " (once the curve is allowed for)"
     if outliers > 1:
         names = case_names(subject, rows[largest(unexplained, outliers)])
         message += f"; {outliers:,} cases in all lie beyond {amount(bar)} SD ({names})."

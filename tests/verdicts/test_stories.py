@@ -286,7 +286,18 @@ def test_a_plain_pattern_in_file_order_is_told_but_not_judged():
 def test_a_wave_along_the_order_does_not_excuse_itself_as_dependence():
     time, errors = np.linspace(0, 1, 200), simulated()[2]
     data = {"time": time, "y": 3 * np.sin(17 * time) + 9 * (time - 0.5) ** 2 + errors}
-    assert told(judged(data, "y ~ time", order_by="time", inference="hac"))[:1] == ["curvature"]
+    for settings in ({}, {"order_by": "time", "inference": "hac"}):
+        lead = findings(judged(data, "y ~ time", **settings).values())[0]
+        assert (lead.check, lead.status, "rises and falls" in lead.message) == ("curvature", "fail", True)
+        assert lead.effect == pytest.approx(1 - errors.var() / data["y"].var(), abs=0.08)
+
+
+def test_a_curve_and_an_outlier_do_not_hide_each_other():
+    x = np.linspace(-1, 1, 17)
+    y = x + 0.3 * x**2 + 0.03 * simulated(17)[0] + 0.42 * (np.arange(17) == 3)
+    checks = judged({"x": x, "y": 5 * x + y}, "y ~ x")
+    assert sorted(told(checks)) == ["bonferroni_outlier", "curvature"]
+    assert checks["bonferroni_outlier"].statistic < checks["bonferroni_outlier"].threshold
 
 
 def test_an_order_within_many_clusters_hides_no_curve():

@@ -88,6 +88,8 @@ def _bends(situation: Situation, variable: str) -> Iterator[Remedy]:
         # The square of a variable far from 0, such as a year, is all but the variable itself.
         shifted = centred(variable, values) if abs(values.mean()) > _FAR_FROM_ZERO * values.std() else variable
         advice = f"Add the square of {variable}, so that its slope can change."
+        if terms[0] in situation.subject.focus:
+            advice += f" The coefficient of {variable} then no longer gives its overall effect: read the fitted curve."
         simple = [remedy("a square", advice, add_terms(situation.subject.spec.formula, [f"I({shifted}^2)"]))]
         whole = situation.declared.variable(variable)
         if variable == quote_name(terms[0].sources[0]) and isinstance(whole, Numbers) and whole.values.min() > 0:
