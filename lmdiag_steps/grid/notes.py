@@ -58,7 +58,12 @@ def about_curve(curve: Curve, alpha: float) -> Note:
             message += f"{_share(every.tested - others, every.tested, 'test')}, but not in {curve.reference_name}."
     elif every.tested:
         message += f" Significant at {alpha:g} in {_share(every.tested - others, every.tested, 'test')}."
-    return Note("estimate", curve.term, message, unstable)
+    # Dropping rows flatters a p-value, so significance that is lost all the same is news.
+    trimmed = curve.p_value[curve.is_first & curve.drops_rows]
+    lost = int((trimmed >= alpha).sum()) if is_significant and not curve.drops_rows[curve.reference] else 0
+    if lost:
+        message += f" Without flagged rows, it is not significant in {_share(lost, len(trimmed), 'specification')}."
+    return Note("estimate", curve.term, message, bool(unstable or lost > (1 - _STABLE) * len(trimmed)))
 
 
 def headlines(notes: Sequence[Row]) -> list[str]:

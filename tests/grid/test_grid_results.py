@@ -303,3 +303,16 @@ def test_an_arbitrary_estimate_is_not_pooled_and_a_level_that_vanishes_is_told(m
     assert tied[0].endswith("from the declared model alone.")
     assert "arm overlaps exactly with factor(unit)" in tied[1]
     assert "a whole level, and with it gc" in gone[-1]
+
+
+def test_significance_that_is_lost_without_flagged_rows_is_told(make_project):
+    project = make_project().write(
+        "figures: none\ndatasets: {d: {path: d.csv}}\nmodels: {m: {formula: y ~ x, focus: x}}\n"
+        "sensitivity: {g: {model: m, vary: {exclude: [none, high_leverage]}}}"
+    )
+    frame = pd.DataFrame({"x": [*np.linspace(-1, 1, 40), 9], "y": [*np.resize([1, -1, -1, 1], 40), 9]})
+    frame.to_csv(project.folder / "d.csv", index=False)
+    project.run_here()
+    note = pd.read_parquet(project.results / "sensitivity/g/notes.parquet").iloc[0]
+    assert note["alarming"]
+    assert note["message"].endswith("Without flagged rows, it is not significant in the only specification.")

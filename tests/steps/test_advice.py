@@ -238,3 +238,20 @@ def test_an_elasticity_is_not_promised_of_a_term_that_then_gets_a_square():
     square, errors = trials.Remedy("linearity", "", "Add a square.", {}), trials.Remedy("vif", "", "Rest.", {})
     assert words.in_turn([logs, square]) == "Take logs. Then add a square."
     assert words.in_turn([logs, errors]) == "Take logs. It is an elasticity. Then rest."
+
+
+def test_far_rows_that_a_square_would_fit_get_both_readings(make_project):
+    project, frame = make_project(), simulated(40)
+    frame["far"] = np.append(frame.z[:38] / 3, [6, 8])
+    frame.assign(y=frame.sound + frame.far**2).to_csv(project.folder / "own.csv", index=False)
+    remedies = run(project, {"m": {"formula": "y ~ x + z + far"}})[1]["m"]
+    assert remedies["outcome"][0] == "If the records are right, a square of far fits those rows too."
+    assert remedies["yaml"].str.endswith("I(far^2)").any()
+
+
+def test_a_later_step_adds_no_interaction_with_the_focus(make_project):
+    project, frame = make_project(), simulated()
+    frame.assign(y=frame["product"] + 0.5 * (frame.x - 5) ** 2).to_csv(project.folder / "own.csv", index=False)
+    model = {"formula": "y ~ x + z"}
+    remedies = run(project, {"free": model, "focused": model | {"focus": "z"}})[1]
+    assert ["x:z" in remedies[name]["yaml"][0] for name in ("free", "focused")] == [True, False]

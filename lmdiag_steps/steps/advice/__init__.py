@@ -159,6 +159,9 @@ def _advise(bench: Bench) -> Iterator[Row]:
         yield _row(bench, plan)._replace(recommended=True)
     if "vif" in start.findings and "vif" in plan.findings and start.findings["vif"][0].check != "identified":
         trials += _try_all(bench, start, [collinearity.choices])
+    through = _try_all(bench, start, [shape.curves_through_outliers]) if "outliers" in plan.findings else []
+    through = [trial for trial in through if trial.findings.keys().isdisjoint(ABOUT_ONE_ROW)]
+    trials += through
     # A power that the plan uses is no mistake, even if it is not enough alone.
     used = any(remedy.is_power and remedy.expected for remedy in plan.remedies)
     for step in start.findings:
@@ -170,7 +173,10 @@ def _advise(bench: Bench) -> Iterator[Row]:
         elif step in plan.findings or (step == "influence" and words.bends_to_a_group(start, plan)):
             names = listed([trial.remedies[0].name for trial in failed])
             advice = words.by_hand(step, (start if step in ABOUT_ONE_ROW else plan).findings[step][0])
-            yield Row(step, advice, outcome=f"Tried in vain: {names}." if names else None, recommended=True)
+            outcome = f"Tried in vain: {names}." if names else None
+            if step == "outliers" and through:
+                outcome = f"If the records are right, {through[0].remedies[0].name} fits those rows too."
+            yield Row(step, advice, outcome=outcome, recommended=True)
         elif step != plan.remedies[0].step and not helpful:
             yield Row(step, words.covered(step, start))
         for place, trial in enumerate(helpful):

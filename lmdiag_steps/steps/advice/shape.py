@@ -16,6 +16,7 @@ from lmdiag_steps.stats.linearity import partial_correlations
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.steps.advice.formulas import centred, swap_terms
 from lmdiag_steps.steps.advice.trials import ABOUT_ONE_ROW, SHAPED_BY_A_POWER, Remedy, Situation
+from lmdiag_steps.verdicts.gross import rows_set_aside
 from lmdiag_steps.verdicts.interactions import alarming_interaction, strongest_interaction
 from lmdiag_steps.verdicts.phrases import listed
 from lmdiag_steps.verdicts.straightening import leading_interaction
@@ -43,6 +44,16 @@ def curves(situation: Situation) -> Iterator[Remedy]:
     yield from _interaction(situation)
 
 
+def curves_through_outliers(situation: Situation) -> Iterator[Remedy]:
+    """Several far rows may be all that shows of a curve. One alone could be reached by any."""
+    if "linearity" in situation.findings or len(rows_set_aside(situation.subject)) < 2:
+        return
+    if (variable := _most_curved(situation)) is not None:
+        for remedy in _bends(situation, variable):
+            if not remedy.last_resort:
+                yield remedy._replace(step="outliers", advice=f"{remedy.advice} This rests on the far rows alone.")
+
+
 def _values(situation: Situation, variable: str) -> Floats | None:
     column = situation.design.variable(variable)
     return column.values if isinstance(column, Numbers) else None
@@ -64,7 +75,7 @@ def _own_terms(situation: Situation) -> dict[str, list[Term]]:
 
 
 def _most_curved(situation: Situation) -> str | None:
-    own, named = _own_terms(situation), {check.term for check in situation.findings["linearity"]}
+    own, named = _own_terms(situation), {check.term for check in situation.findings.get("linearity", ())}
     accused = [variable for variable, terms in own.items() if any(term.name in named for term in terms)]
     scores = {}
     for variable in accused or own:
@@ -115,6 +126,9 @@ def _bends(situation: Situation, variable: str) -> Iterator[Remedy]:
 def _interaction(situation: Situation) -> Iterator[Remedy]:
     subject = situation.subject
     if (found := strongest_interaction(subject)) and found.test.outcome.p_value < _WORTH_TRYING:
+        # It would take away the focus's one effect, for a fault that the declared model was not even found to have.
+        if subject.spec.formula != situation.declared.formula and not set(found.pair).isdisjoint(subject.focus):
+            return
         first, second = (term.name for term in found.pair)
         advice = (
             f"Let the effect of {first} depend on {second}, with an interaction. Each one's own coefficient then holds "

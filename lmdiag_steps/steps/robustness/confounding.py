@@ -121,7 +121,7 @@ def _note(subject: Subject, analysis: _Analysis, found: Exposure) -> Note:
             f"{number(adjusted)}{', and so explain it away' if erased else ''}."
         )
     if unbounded:
-        message += f" No bound follows from {listed(unbounded, 4)}: a confounder as strong would explain everything."
+        message += f" No bound follows from {listed(unbounded, 4)}: a confounder as strong would need an R² above 1."
     return Note(message, name, bool(needed and erased))
 
 
