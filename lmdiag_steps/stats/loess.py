@@ -19,6 +19,7 @@ _TAIL_BINS_A_DOUBLING = 24
 _GRID = 50
 _ANCHORS = 40
 _WIDEST_GAP = 0.5  # of the curve's range
+_WIDEST_BETWEEN_CROWDS, _CROWD = 0.25, 0.15  # the same, where each side has that share of the rows
 _LARGEST_ERROR = 2  # in standard deviations of one row
 
 
@@ -94,7 +95,9 @@ class Loess:
         """The places in a gap between rows that is very wide, or in which the fit is somewhere mostly noise."""
         edges = np.concatenate([[first], self._centres.clip(first, last), [last]])
         gap = np.searchsorted(self._centres, self._grid)
-        is_void = np.diff(edges) > _WIDEST_GAP * (last - first)
+        below = np.append(0, self._counts.cumsum()) / len(self._x)
+        widest = np.where(np.minimum(below, 1 - below) >= _CROWD, _WIDEST_BETWEEN_CROWDS, _WIDEST_GAP)
+        is_void = np.diff(edges) > widest * (last - first)
         # The whole gap goes, since what was left of a swing would still point the wrong way.
         is_void[gap[self._variance > _LARGEST_ERROR**2]] = True
         return is_void[gap]

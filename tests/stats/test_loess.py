@@ -96,8 +96,9 @@ def test_no_curve_without_enough_to_go_on(x):
         (np.r_[np.linspace(0, 1, 30), 20], [(1, 20)]),
         (np.r_[np.linspace(0, 1, 3000), np.linspace(4, 5, 3000)], [(1, 4)]),
         (np.r_[-10, np.linspace(0, 1, 30), 11], [(-10, 0), (1, 11)]),
+        (np.add.outer([0, 0.4, 1], np.linspace(0, 0.1, 25)).ravel(), [(0.1, 0.4), (0.5, 1)]),
     ],
-    ids=["a far row", "two crowds", "narrower gaps in which the fit is noise"],
+    ids=["a far row", "two crowds", "narrower gaps in which the fit is noise", "three arms"],
 )
 def test_a_curve_is_kept_whole_but_not_drawn_across_a_void(x, gaps):
     curve = Loess(x).curve(np.random.default_rng(1).normal(size=len(x)), band=True)

@@ -3,6 +3,9 @@ import pandas as pd
 import pytest
 
 import lmdiag_steps
+from lmdiag_steps.stats.inference import t_tests
+from lmdiag_steps.steps.robustness.scenarios import Scenario, _Comparison
+from tests.verdicts.subjects import subject_of
 
 STUDY = """
 figures: none
@@ -215,3 +218,17 @@ def test_a_reweighting_that_loses_precision_changes_no_conclusion():
 
 def test_resting_on_very_few_clusters_is_an_alarm(read):
     assert notes(read, "few_clusters", "scenarios").query("alarming")["message"].str.contains("only 8 clusters").any()
+
+
+def test_weights_that_blur_half_of_the_slopes_are_no_guide_to_any():
+    subject = subject_of("savings", "sr ~ pop15 + ddpi")
+
+    def one(name, errors):
+        return Scenario(name, name, 50, t_tests(np.ones(3), np.array(errors), 47))
+
+    def changes(reweighted):
+        alike = [one(name, [0.1, 0.1, 0.45]) for name in ("as_fitted", "hc3")]
+        return _Comparison(subject, [*alike, one("wls", reweighted)], [1, 2]).changes[2]
+
+    assert changes([0.1, 0.1, 0.6]) == {"wls": "lost"}
+    assert changes([0.1, 0.3, 0.6]) == {}

@@ -196,8 +196,10 @@ def powers(situation: Situation) -> Iterator[Remedy]:
             return
         nearest = sorted(_POWERS, key=lambda power: abs(power - profile.best))[:2]
         wanted = [*nearest, 0.0] if profile.best < 1 / 2 else nearest
-        options = [_POWERS[power] for power in _POWERS if power in wanted and power != current]
-        beyond = [_POWERS[power][0] for power in _POWERS if power < profile.interval[0] < current]
+        low, high = profile.interval
+        in_order = sorted(_POWERS, key=lambda power: bool(power) and not low <= power <= high)
+        options = [_POWERS[power] for power in in_order if power in wanted and power != current]
+        beyond = [_POWERS[power][0] for power in _POWERS if power < low < current]
     for form, words, meaning in options:
         what = words.format(name)
         changes = {"formula": replace_response(situation.subject.spec.formula, form.format(name))}

@@ -136,7 +136,9 @@ class _Comparison:
         self.reference = next(one for one in scenarios if one.name == _name_of(subject.spec.inference))
         errors = {one.name: one.values.std_error for one in scenarios}
         # Reweighting is meant to gain precision. Where it loses much, a few rows have been given most of the weight.
-        self._blurred = [j for j in columns if "wls" in errors and errors["wls"][j] > _BLURRED * errors["hc3"][j]]
+        losses = errors.get("wls", errors["hc3"]) > _BLURRED * errors["hc3"]
+        is_spoilt = losses[subject.fit.has_intercept :].sum() * 2 >= len(losses) - subject.fit.has_intercept > 0
+        self._blurred = [j for j in columns if losses[j] or is_spoilt]
         self.changes = {column: self._changes(column) for column in columns}
         self.columns = sorted(columns, key=self._urgency)
 
@@ -191,7 +193,7 @@ class _Comparison:
         names = self.subject.names
         if alarming := [names[column] for column in self.columns if self._is_alarming(column)]:
             others = len(self.columns) - len(alarming)
-            rest = f" It holds for the {'other' if others == 1 else f'other {others:,}'}." if others else ""
+            rest = f" It holds for the {'other one' if others == 1 else f'other {others:,}'}." if others else ""
             return Note(f"The conclusion about {listed(alarming)} changes under other {_VARIED}.{rest}", alarming=True)
         which = listed([names[column] for column in sorted(self.columns)]) if self.subject.focus else "any coefficient"
         where = "reliable refit" if has_gaps or any(self.changes.values()) else "refit"
