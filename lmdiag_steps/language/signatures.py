@@ -27,6 +27,7 @@ SWITCHES = frozenset(
 
 _INSTEAD = {
     "lm": "Give only the formula, such as y ~ x.",
+    **dict.fromkeys(("lag", "lead", "diff", "shift"), "Add lags and differences to the data file as columns."),
     **dict.fromkeys(("C", "as.factor", "as.character"), "Write factor(x)."),
     **dict.fromkeys(("ordered", "as.ordered"), "Write factor(x, ordered = TRUE), or declare it under ordered."),
     **dict.fromkeys(("isna", "isnull", "isnan", "is.null", "is.nan"), "Write is.na(x)."),

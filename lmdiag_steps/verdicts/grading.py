@@ -22,7 +22,7 @@ SHARES = {
     "vif": 0.001,
 }
 _UNLISTED_SHARE = 0.01
-_CHANCE = "The plain test's p-value does not hold up once the many checks and the other faults are allowed for."
+_CHANCE = "The plain test's p-value does not hold up once the many checks and any other faults are allowed for."
 _NAMED = 6  # rows
 _SURE = 0.1  # a failure needs ten times the evidence of a warning
 

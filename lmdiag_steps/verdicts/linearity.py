@@ -27,6 +27,7 @@ _NO_SQUARE = "Its square adds nothing new: the term has two values, or the model
 _NO_REPEATS = "It needs rows with equal predictors and different responses, in more groups than there are coefficients."
 _NO_PAIR = f"It needs two terms of at most {WIDEST_TERM} columns whose interaction is new, and rows enough to add it."
 _ENOUGH_REPEATS = 5
+_PLAIN = 0.001  # with a smaller p-value, "no sign" would be untrue
 
 
 def checks(subject: Subject) -> list[Check]:
@@ -92,6 +93,8 @@ def _curve_verdict(subject: Subject, curve: Curve) -> Check:
         message = f"The response {curve.shape} along {along}: a curve explains {size}."
     elif curve.evidence < 1:
         message = f"A slight curve along {along} explains only {size}."
+    elif curve.share >= limits.curve and curvature(curve.share**0.5, judged_fit(subject)).p_value < _PLAIN:
+        message = f"A curve along {along} explains {size}, but related rows, an uneven spread or chance could fake it."
     else:
         message = nothing_found(subject, f"a curve along {along}")
     verdict = Check("curvature" if name else "reset", status, message, name, effect=curve.share, threshold=limits.curve)

@@ -222,6 +222,8 @@ def test_a_fault_that_only_slips_under_the_alarm_is_not_cleared():
         return trials._lingers(before, [after])
 
     assert [lingers(0.07, 1e-9), lingers(0.03, 1e-9), lingers(0.07, 0.2)] == [True, False, False]
+    renamed = Check("curvature", "pass", "", "log(x)", p_value=1e-9, effect=0.4, threshold=0.02)
+    assert trials._lingers([Check("curvature", "fail", "", "x", effect=0.5)], [renamed])
 
 
 def test_a_curve_is_not_offered_as_if_a_gross_error_would_not_bend_it(make_project):

@@ -319,3 +319,9 @@ def test_a_far_row_that_a_curve_explains_is_not_said_to_agree():
     x = np.append(np.linspace(1, 30, 60), 100)
     check = judged({"x": x, "y": 10 * np.log(x) + simulated(61)[0]}, "y ~ x")["single_case"]
     assert (check.status, "a wider spread could cause" in check.message) == ("info", True)
+
+
+def test_a_plain_curve_that_dependence_could_fake_is_not_denied():
+    data = {"time": np.arange(200), "y": simulated(seed=9)[0].cumsum()}
+    check = judged(data, "y ~ time", order_by="time")["curvature:time"]
+    assert (check.status, check.p_value < 1e-4, "could fake it" in check.message) == ("pass", True, True)

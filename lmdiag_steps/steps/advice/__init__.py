@@ -49,6 +49,9 @@ def run(context: Context, out: Output) -> None:
     findings = _findings(context)
     rows = list(_advise(Bench(context, findings))) if findings else []
     urgent = gross_steps(findings) + [step for step, found in findings.items() if found[0].check == "identified"]
+    if "independence" in findings and findings["independence"][0].status == "fail":
+        # A run of correlated errors can look like a group.
+        urgent = [step for step in urgent if findings[step][0].check != "outlying_group"]
     rows.sort(key=lambda row: (not row.recommended, row.step not in urgent))
     leads = [next((c for c in findings[row.step] if c.term == row.term), findings[row.step][0]) for row in rows]
     out.table(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import log, nan
+from math import inf, log, nan
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,14 +62,10 @@ def _severity(checks: Sequence[Check] | None) -> int:
 
 
 def _lingers(findings: Sequence[Check], now: Sequence[Check]) -> bool:
-    sizes = {(check.check, check.term): check.effect for check in findings if check.check in _SHARES}
-    return any(
-        not check.is_alarm
-        and check.p_value < _STILL_PLAIN
-        and check.effect >= max(check.threshold, sizes[check.check, check.term] / 2)
-        for check in now
-        if (check.check, check.term) in sizes
-    )
+    """Terms are not matched, since a remedy may rename them."""
+    half = max((check.effect for check in findings if check.check in _SHARES), default=inf) / 2
+    quiet = (check for check in now if check.check in _SHARES and not check.is_alarm)
+    return any(check.p_value < _STILL_PLAIN and check.effect >= max(check.threshold, half) for check in quiet)
 
 
 class Remedy(NamedTuple):
