@@ -65,9 +65,7 @@ def _indispensable(subject: Subject) -> Check | None:
                 return _verdict(subject, Check(_NAME, "fail", message, statistic=inf), row, int(parts.argmax()))
         elif fit.df_residual >= _ENOUGH_DF:
             slope, growth = int(parts.argmax()), float(np.sqrt(1 + parts.max() / fit.one_minus_hat[row]))
-            term = terms[slope]
-            is_alone = sum(other.sources == term.sources for other in subject.terms) == 1
-            if growth >= limit and term.kind == "numeric" and is_alone and not _is_grouping(subject, term):
+            if growth >= limit and not _is_grouping(subject, terms[slope]):
                 message = f"{_RESTS}: without it, its standard error is {amount(growth)} times as large."
                 return _verdict(
                     subject, Check(_NAME, "warn", message, None, growth, effect=growth, threshold=limit), row, slope

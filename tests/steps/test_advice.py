@@ -257,3 +257,15 @@ def test_a_later_step_adds_no_interaction_with_the_focus(make_project):
     model = {"formula": "y ~ x + z"}
     remedies = run(project, {"free": model, "focused": model | {"focus": "z"}})[1]
     assert ["x:z" in remedies[name]["yaml"][0] for name in ("free", "focused")] == [True, False]
+
+
+def test_no_spline_is_sent_through_a_mistyped_predictor_and_none_hides_it(make_project):
+    project, frame = make_project(), simulated()
+    frame.loc[7, "x"] = 60
+    frame.to_csv(project.folder / "own.csv", index=False)
+    alarms, remedies = run(
+        project, {"m": {"formula": "curve ~ x + z"}, "free": {"formula": "curve ~ ns(x, df = 7) + z"}}
+    )
+    assert "Check the record of P{7}" in remedies["m"]["advice"][0]
+    assert not remedies["m"]["yaml"].str.contains("ns(", regex=False).any()
+    assert "influence" in alarms["free"]

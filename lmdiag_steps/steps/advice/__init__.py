@@ -167,13 +167,14 @@ def _advise(bench: Bench) -> Iterator[Row]:
     trials += through
     # A power that the plan uses is no mistake, even if it is not enough alone.
     used = any(remedy.is_power and remedy.expected for remedy in plan.remedies)
+    is_bent = words.bends_to_a_group(start, plan) or words.bends_to_an_outlier(start, plan)
     for step in start.findings:
         own = [trial for trial in trials if trial.remedies[0].step == step]
         helpful = [trial for trial in own if trial.improves_on(start) and trial.remedies != plan.remedies[:1]]
         failed = [trial for trial in own if not trial.improves_on(start)]
         if step == "influence" and _is_the_outlier(start, plan):
             yield Row(step, words.SAME_ROW)
-        elif step in plan.findings or (step == "influence" and words.bends_to_a_group(start, plan)):
+        elif step in plan.findings or (step in gross_steps(start.findings) and is_bent):
             names = listed([trial.remedies[0].name for trial in failed])
             advice = words.by_hand(step, (start if step in ABOUT_ONE_ROW else plan).findings[step][0])
             outcome = f"Tried in vain: {names}." if names else None

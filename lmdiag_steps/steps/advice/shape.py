@@ -15,7 +15,7 @@ from lmdiag_steps.stats.columns import standardized
 from lmdiag_steps.stats.linearity import partial_correlations
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.steps.advice.formulas import centred, swap_terms
-from lmdiag_steps.steps.advice.trials import ABOUT_ONE_ROW, SHAPED_BY_A_POWER, Remedy, Situation
+from lmdiag_steps.steps.advice.trials import ABOUT_ONE_ROW, SHAPED_BY_A_POWER, Remedy, Situation, gross_steps
 from lmdiag_steps.verdicts.gross import rows_set_aside
 from lmdiag_steps.verdicts.interactions import alarming_interaction, strongest_interaction
 from lmdiag_steps.verdicts.phrases import listed
@@ -108,6 +108,9 @@ def _bends(situation: Situation, variable: str) -> Iterator[Remedy]:
             simple.append(remedy("the log", advice, replace_variable(design.formula, variable, f"log({variable})")))
         # The earlier wins a tie, and a parabola would swing across the gaps between a skewed variable's far values.
         yield from reversed(simple) if _spans_magnitudes(situation.declared, variable) else simple
+    # A free curve would reach for a gross error, and then hide it.
+    if any(situation.findings[step][0].status == "fail" for step in gross_steps(situation.findings)):
+        return
     distinct, columns = len(np.unique(values)), sum(len(term.columns) for term in terms)
     # On its own scale, most of such a variable would lie in a corner.
     base = f"log({variable})" if is_straight and _spans_magnitudes(situation.declared, variable) else variable

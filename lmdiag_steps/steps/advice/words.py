@@ -32,8 +32,11 @@ def bends_to_a_group(before: Trial, after: Trial) -> bool:
     return had and not has and _reshapes(after.remedies)
 
 
-def _bends_to_an_outlier(before: Trial, after: Trial) -> bool:
-    return _reshapes(after.remedies) and any(step in after.findings for step in gross_steps(before.findings))
+def bends_to_an_outlier(before: Trial, after: Trial) -> bool:
+    if not _reshapes(after.remedies):
+        return False
+    is_rescaled = any(remedy.is_power for remedy in after.remedies)
+    return any(step in after.findings or not is_rescaled for step in gross_steps(before.findings))
 
 
 def _reshapes(remedies: Sequence[Remedy]) -> bool:
@@ -60,7 +63,7 @@ def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
     is_rescaled = any(remedy.is_power for remedy in after.remedies)
     if bends_to_a_group(before, after):
         sentences.append("But it does so by bending to the group, so use it only if those rows are like the others.")
-    elif _bends_to_an_outlier(before, after):
+    elif bends_to_an_outlier(before, after):
         sentences.append("Settle the outlier first: while it is in the data, the new shape bends towards it.")
     elif is_rescaled and gross_steps(before.findings) and after.findings.keys().isdisjoint(ABOUT_ONE_ROW):
         sentences.append("So the scale may be the cause, but check each far row's record too.")
