@@ -17,7 +17,7 @@ from lmdiag_steps.stats.terms import Term
 class Dropped(NamedTuple):
     rows: int
     cautions: dict[str, str]
-    """From `lost_groups`."""
+    """By coefficient, as from `lost_groups`."""
 
 
 def lost_groups(exclusion: str, flagged: Mask, selection: Selection, focus: Sequence[Term]) -> dict[str, str]:

@@ -55,7 +55,7 @@ class Row(NamedTuple):
     meaning: str | None = None
     """The scale in plain words, to follow `term`."""
     caution: str | None = None
-    """Why the estimate is left out of the summary: it is arbitrary, or `exclude` has dropped most of its group."""
+    """Why the estimate is left out of the summary: it is arbitrary, its group is dropped, or weights blur it."""
 
 
 _TYPES = {float: pa.float64(), int: pa.int64(), int | None: pa.int64()}

@@ -3,10 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.decomposition import decompose
 from lmdiag_steps.stats.linear_fit import LinearFit
+
+_BLURRED = 1.5
 
 
 class Reweighting(NamedTuple):
@@ -37,3 +40,13 @@ def reweight(log_squares: Floats, design: Floats, weights: Floats | None) -> Rew
 
 def with_constant(design: Floats, has_intercept: bool) -> Floats:
     return design if has_intercept else np.column_stack([np.ones(len(design)), design])
+
+
+def blurred(before: Floats, after: Floats, has_intercept: bool) -> NDArray[np.bool_]:
+    """The coefficients to which a reweighted fit is no guide, from their robust errors before and after.
+
+    Reweighting is meant to gain precision. Where it loses much, a few rows have been given most of the weight.
+    """
+    losses = after > _BLURRED * before
+    slopes = losses[has_intercept:]
+    return losses | (2 * slopes.sum() >= len(slopes) > 0)

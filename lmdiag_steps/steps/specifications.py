@@ -15,8 +15,9 @@ from lmdiag_steps.grid.selection import Selection, SharedColumns
 from lmdiag_steps.grid.survey import Survey
 from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.column_bank import ColumnBank
+from lmdiag_steps.stats.inference import standard_errors
 from lmdiag_steps.stats.linear_fit import LinearFit
-from lmdiag_steps.stats.reweighting import reweight
+from lmdiag_steps.stats.reweighting import blurred, reweight
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.steps.context import Context, fit_design, response_of
 from lmdiag_steps.steps.inputs import GridInputs
@@ -29,6 +30,7 @@ from lmdiag_steps.verdicts.phrases import counted
 from lmdiag_steps.verdicts.subject import Subject
 
 _FLAGS = {"outliers": outlier_flags, "high_leverage": leverage_flags, "influential": influence_flags}
+_IMPRECISE = "The reweighted fit is no guide: its estimated weights lose too much precision."
 _WORTH_SHARING = 3  # formulas
 _MOST_SHARED_VALUES = 15_000_000  # a bank holds twice this, and each fit up to as much again
 _MOST_VALUES_WITH_FORMS = 2_000_000  # the checks keep about ten forms of each column
@@ -129,8 +131,12 @@ class _Batch:
                     if (log_squares := variance_response(fit)) is None:
                         self.results.refuse(specification, member.recipe.text, NO_VARIANCE)
                         continue
+                    before = _errors(model, fit, errors)
                     del fit
                     fit, reweighted = self._reweighted(model, log_squares), True
+                    losses = np.flatnonzero(blurred(before, _errors(model, fit, errors), fit.has_intercept)).tolist()
+                    vague = {model.selection.names[column]: _IMPRECISE for column in losses}
+                    dropped = dropped._replace(cautions=vague | dropped.cautions)
             judged = partial(self._subject, model, fit, errors)
             self.results.add(specification, member.recipe.text, model.selection, judged, dropped)
             del judged
@@ -160,6 +166,13 @@ class _Batch:
     def _refuse(self, member: Member, chosen: Sequence[Specification], mistake: Mistake) -> None:
         for specification in chosen:
             self.results.refuse(specification, member.recipe.text, each(mistake)[0].message)
+
+
+def _errors(model: _Model, fit: LinearFit, kind: str) -> Floats:
+    """For every column of the design."""
+    errors = np.full(len(model.selection.names), np.nan)
+    errors[fit.kept] = standard_errors(fit, kind, model.design.order, model.design.clusters)
+    return errors
 
 
 def errors_after_reweighting(inference: str) -> str:

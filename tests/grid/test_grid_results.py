@@ -316,3 +316,18 @@ def test_significance_that_is_lost_without_flagged_rows_is_told(make_project):
     note = pd.read_parquet(project.results / "sensitivity/g/notes.parquet").iloc[0]
     assert note["alarming"]
     assert note["message"].endswith("Without flagged rows, it is not significant in the only specification.")
+
+
+def test_a_reweighting_that_the_models_page_disowns_is_not_pooled(make_project):
+    project = make_project().write(
+        "figures: none\ndatasets: {d: {path: d.csv}}\nmodels: {m: {formula: y ~ x, focus: x}}\n"
+        "sensitivity: {g: {model: m, vary: {estimator: [classical, wls]}}}"
+    )
+    x, errors = np.random.default_rng(155).normal(size=(2, 20))
+    pd.DataFrame({"x": x, "y": x + errors}).to_csv(project.folder / "d.csv", index=False)
+    project.run_here()
+    own, grid = (
+        pd.read_parquet(project.results / f"{f}/notes.parquet") for f in ("models/m/robustness", "sensitivity/g")
+    )
+    assert own["message"].str.contains("no guide to x").any()
+    assert grid["message"][0].endswith("from the declared model alone.")

@@ -249,6 +249,8 @@ def test_far_rows_that_a_square_would_fit_get_both_readings(make_project):
     remedies = run(project, {"m": {"formula": "y ~ x + z + far"}})[1]["m"]
     assert remedies["outcome"][0] == "If the records are right, a square of far fits those rows too."
     assert remedies["yaml"].str.endswith("I(far^2)").any()
+    frame.assign(y=frame.sound + frame.far**2 + 15 * (frame.index == 3)).to_csv(project.folder / "own.csv", index=False)
+    assert "fits 2 of the 3 far rows" in run(project, {"m": {"formula": "y ~ x + z + far"}})[1]["m"]["outcome"][0]
 
 
 def test_a_later_step_adds_no_interaction_with_the_focus(make_project):

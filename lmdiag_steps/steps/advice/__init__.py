@@ -163,7 +163,8 @@ def _advise(bench: Bench) -> Iterator[Row]:
     if "vif" in start.findings and "vif" in plan.findings and start.findings["vif"][0].check != "identified":
         trials += _try_all(bench, start, [collinearity.choices])
     through = _try_all(bench, start, [shape.curves_through_outliers]) if "outliers" in plan.findings else []
-    through = [trial for trial in through if trial.findings.keys().isdisjoint(ABOUT_ONE_ROW)]
+    far_rows = len(rows_set_aside(bench.situation(start).subject)) if through else 0
+    through = [trial for trial in through if far_rows - trial.far_rows >= 2]
     trials += through
     # A power that the plan uses is no mistake, even if it is not enough alone.
     used = any(remedy.is_power and remedy.expected for remedy in plan.remedies)
@@ -179,7 +180,9 @@ def _advise(bench: Bench) -> Iterator[Row]:
             advice = words.by_hand(step, (start if step in ABOUT_ONE_ROW else plan).findings[step][0])
             outcome = f"Tried in vain: {names}." if names else None
             if step == "outliers" and through:
-                outcome = f"If the records are right, {through[0].remedies[0].name} fits those rows too."
+                left = through[0].far_rows
+                which = f"{far_rows - left} of the {far_rows} far rows" if left else "those rows"
+                outcome = f"If the records are right, {through[0].remedies[0].name} fits {which} too."
             yield Row(step, advice, outcome=outcome, recommended=True)
         elif step != plan.remedies[0].step and not helpful:
             yield Row(step, words.covered(step, start))

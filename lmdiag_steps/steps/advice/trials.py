@@ -18,6 +18,7 @@ from lmdiag_steps.steps.context import Context, fit_design
 from lmdiag_steps.steps.judges import JUDGES
 from lmdiag_steps.verdicts import overall
 from lmdiag_steps.verdicts.check import Check
+from lmdiag_steps.verdicts.gross import rows_set_aside
 from lmdiag_steps.verdicts.subject import Subject
 
 _EXCUSED_BY = {"inference": ("independence", "heteroscedasticity"), "focus": ("vif",)}
@@ -100,6 +101,8 @@ class Trial:
     moves: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     """The estimates before and after, of focus coefficients that keep their meaning and move by a standard error."""
 
+    far_rows: int = 0
+    """The gross outliers that its checks were judged without."""
     lingering: frozenset[str] = frozenset()
     """The steps whose alarm it ended only by blurring the evidence: the fault keeps over half its size."""
 
@@ -193,7 +196,14 @@ class Bench:
         rss = max(fit.rss, fit.rounding_rss, 1e-300)
         bic, moves = fit.n * log(rss) + fit.k * log(fit.n), {} if sampled else self._moves(design, subject)
         return Trial(
-            findings, (*before.remedies, remedy), changes, rss, bic, moves, frozenset(lingering - findings.keys())
+            findings,
+            (*before.remedies, remedy),
+            changes,
+            rss,
+            bic,
+            moves,
+            len(rows_set_aside(subject)),
+            frozenset(lingering - findings.keys()),
         )
 
     def _moves(self, design: Design, after: Subject) -> dict[str, tuple[float, float]]:

@@ -14,6 +14,7 @@ from lmdiag_steps.stats.inference import Estimates
 from lmdiag_steps.stats.influence import cooks_distance
 from lmdiag_steps.stats.linear_fit import LinearFit
 from lmdiag_steps.stats.reduced_fit import set_aside
+from lmdiag_steps.stats.reweighting import blurred
 from lmdiag_steps.stats.sampling import largest
 from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.output import Output, texts
@@ -25,7 +26,6 @@ from lmdiag_steps.verdicts.subject import Subject
 
 _MOST_PANELS = 12
 _SMALL_MOVE, _HUGE_MOVE = 0.2, 3  # standard errors
-_BLURRED = 1.5
 _VARIED = "standard errors, weights or rows"
 _ERRORS = {"classical": "classical", "hc3": "HC3", "cluster": "cluster-robust", "hac": "Newey-West"}
 _WHY_UNTESTED = {"hc3": "one row alone decides the estimate", "cluster": "too few clusters bear on the estimate"}
@@ -135,10 +135,8 @@ class _Comparison:
         self.subject, self.scenarios, self.alpha = subject, scenarios, subject.spec.thresholds.alpha
         self.reference = next(one for one in scenarios if one.name == _name_of(subject.spec.inference))
         errors = {one.name: one.values.std_error for one in scenarios}
-        # Reweighting is meant to gain precision. Where it loses much, a few rows have been given most of the weight.
-        losses = errors.get("wls", errors["hc3"]) > _BLURRED * errors["hc3"]
-        is_spoilt = losses[subject.fit.has_intercept :].sum() * 2 >= len(losses) - subject.fit.has_intercept > 0
-        self._blurred = [j for j in columns if losses[j] or is_spoilt]
+        losses = blurred(errors["hc3"], errors.get("wls", errors["hc3"]), subject.fit.has_intercept)
+        self._blurred = [j for j in columns if losses[j]]
         self.changes = {column: self._changes(column) for column in columns}
         self.columns = sorted(columns, key=self._urgency)
 
