@@ -271,3 +271,12 @@ def test_no_spline_is_sent_through_a_mistyped_predictor_and_none_hides_it(make_p
     assert "Check the record of P{7}" in remedies["m"]["advice"][0]
     assert not remedies["m"]["yaml"].str.contains("ns(", regex=False).any()
     assert "influence" in alarms["free"]
+
+
+def test_spaces_in_a_formula_change_no_advice(make_project):
+    project = make_project()
+    simulated().to_csv(project.folder / "own.csv", index=False)
+    models = {"spaced": {"formula": "product ~ x + z", "focus": "z"}, "tight": {"formula": "product~x+z", "focus": "z"}}
+    spaced, tight = (table[["advice", "outcome"]] for table in run(project, models)[1].values())
+    pd.testing.assert_frame_equal(spaced, tight)
+    assert "interaction" in tight["advice"][0]

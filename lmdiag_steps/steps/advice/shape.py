@@ -130,7 +130,7 @@ def _interaction(situation: Situation) -> Iterator[Remedy]:
     subject = situation.subject
     if (found := strongest_interaction(subject)) and found.test.outcome.p_value < _WORTH_TRYING:
         # It would take away the focus's one effect, for a fault that the declared model was not even found to have.
-        if subject.spec.formula != situation.declared.formula and not set(found.pair).isdisjoint(subject.focus):
+        if situation.design.formula != situation.declared.formula and not set(found.pair).isdisjoint(subject.focus):
             return
         first, second = (term.name for term in found.pair)
         advice = (
