@@ -10,6 +10,7 @@ import numpy as np
 
 from lmdiag_steps.data.columns import Column, Factor
 from lmdiag_steps.data.values import Mask
+from lmdiag_steps.grid.meaning import level_in
 from lmdiag_steps.grid.selection import Selection
 from lmdiag_steps.stats.terms import Term
 
@@ -29,7 +30,8 @@ def lost_groups(exclusion: str, flagged: Mask, selection: Selection, focus: Sequ
         for level, lost, size in _mostly_flagged(selection.design.variable(part), flagged):
             words = f"Excluding {exclusion} drops {lost:,} of the {size:,} rows where {part} is {level}."
             # A level without a coefficient of its own, such as the reference, bears on them all.
-            found |= dict.fromkeys([name for name in names if f":{part}{level}:" in f":{name}:"] or names, words)
+            own = [name for name in names if level_in(name, selection.source.variables[part]) == level]
+            found |= dict.fromkeys(own or names, words)
     return found
 
 

@@ -55,14 +55,14 @@ def _related(term: Term, selection: Selection) -> Sequence[Term]:
     return [other for other in selection.terms if not sources.isdisjoint(other.sources) and set(other.parts) - parts]
 
 
-def _level_in(name: str, factor: Variable) -> str | None:
+def level_in(name: str, factor: Variable) -> str | None:
     """The longest that fits, since a level such as `10:30` begins like `10`."""
     return max((level for level in factor.levels if f":{factor.label}{level}:" in f":{name}:"), key=len, default=None)
 
 
 def _has_contrasts(variable: Variable, term: Term, selection: Selection) -> bool:
     """Otherwise it is no factor, or the term has a column for each of its levels, the first of which comes first."""
-    return bool(variable.levels) and _level_in(selection.names[term.columns[0]], variable) != variable.levels[0]
+    return bool(variable.levels) and level_in(selection.names[term.columns[0]], variable) != variable.levels[0]
 
 
 def _can_be_held(partner: Variable, term: Term, interaction: Term, selection: Selection) -> bool:
@@ -83,4 +83,4 @@ def _coding(factor: Variable, term: Term, selection: Selection) -> str:
 def _contrast(factor: Variable, name: str) -> str:
     if factor.ordered:
         return f"a trend over {' < '.join(factor.levels)}"
-    return f"{_level_in(name, factor)} against {factor.levels[0]}"
+    return f"{level_in(name, factor)} against {factor.levels[0]}"

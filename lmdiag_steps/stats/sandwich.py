@@ -10,8 +10,10 @@ from lmdiag_steps.stats.blocks import Floats, Ints, row_blocks
 from lmdiag_steps.stats.linear_fit import LinearFit
 from lmdiag_steps.stats.reduced_fit import ReducedFit
 
-FEW_CLUSTERS, FAR_TOO_FEW_CLUSTERS = 30, 10
+FEW_CLUSTERS = 30
 """Below this, cluster-robust errors tend to be too small."""
+FAR_TOO_FEW_CLUSTERS = 10
+"""Below this, they excuse no finding."""
 
 
 def bread(fit: LinearFit) -> Floats:

@@ -3,7 +3,9 @@
 import numpy as np
 
 from lmdiag_steps.language.nodes import quote_name
+from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.codes import Codes, likely_codes
+from lmdiag_steps.stats.linear_fit import LinearFit
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.grading import grade
 from lmdiag_steps.verdicts.predictors import forms
@@ -21,9 +23,12 @@ def _by_column(subject: Subject) -> dict[str | None, Codes | None]:
             is_plain = term.kind == "numeric" and term.name == quote_name(term.sources[0])
             known[key] = likely_codes(subject.column(term.columns[0])) if is_plain else None
         found[term.name] = known[key]
-    fit = subject.fit
-    response = fit.y if fit.offset is None else np.round(fit.y + fit.offset, 9)
-    return {**found, None: likely_codes(response)}
+    return {**found, None: likely_codes(recorded_response(subject.fit))}
+
+
+def recorded_response(fit: LinearFit) -> Floats:
+    """With its offset put back, and rounded so that values that were equal are so again."""
+    return fit.y if fit.offset is None else np.round(fit.y + fit.offset, 9)
 
 
 def judge(subject: Subject) -> Check:

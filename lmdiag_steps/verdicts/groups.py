@@ -8,6 +8,7 @@ from scipy.special import stdtrit
 
 from lmdiag_steps.stats.groups import FEWEST, Group, gain_over_spread, outlying_group
 from lmdiag_steps.stats.linearity import curvature
+from lmdiag_steps.stats.sandwich import cluster_count
 from lmdiag_steps.verdicts import codes
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.curves import robust_p
@@ -61,11 +62,11 @@ def _has_a_plainer_cause(subject: Subject, group: Group) -> bool:
     """Copies of a record, a response with few values, chance among a few clusters, or a noisy part of the design."""
     fit, rows = subject.fit, group.rows
     records = np.column_stack([fit.y[rows], *(subject.column(column)[rows] for column in fit.kept[:_TELLING_APART])])
-    counts = np.unique(fit.y if fit.offset is None else np.round(fit.y + fit.offset, 9), return_counts=True)[1]
+    counts = np.unique(codes.recorded_response(fit), return_counts=True)[1]
     if len(np.unique(records, axis=0)) < FEWEST or len(counts) <= _FEW_VALUES or counts.max() > fit.n / 2:
         return True
     if subject.clusters is not None:
-        count = int(subject.clusters.max()) + 1
+        count = cluster_count(fit, subject.clusters)
         if not np.abs(group.errors).min() > -stdtrit(max(count - 2, 1), level(subject, "influence") / (2 * count)):
             return True
     return gain_over_spread(fit, group) < _CLEAR_GAIN

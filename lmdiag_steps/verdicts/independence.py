@@ -8,7 +8,7 @@ from scipy.special import chdtrc, ndtr
 
 from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.independence import breusch_godfrey, cluster_correlation, durbin_watson, serial_correlation
-from lmdiag_steps.stats.sandwich import FAR_TOO_FEW_CLUSTERS
+from lmdiag_steps.stats.sandwich import FAR_TOO_FEW_CLUSTERS, cluster_count
 from lmdiag_steps.verdicts.check import FILE_ORDER, Check
 from lmdiag_steps.verdicts.grading import grade, level, not_computable, nothing_found, reported, unless_handled
 from lmdiag_steps.verdicts.gross import judged_fit, noting_outliers, unjudged
@@ -133,7 +133,7 @@ def _clustered(subject: Subject, budget: float) -> Check:
 
 
 def _unless_clustered(subject: Subject, verdict: Check) -> Check:
-    count = 0 if subject.clusters is None else int(subject.clusters.max()) + 1
+    count = 0 if subject.clusters is None else cluster_count(subject.fit, subject.clusters)
     if verdict.is_alarm and subject.spec.inference == "cluster" and count < FAR_TOO_FEW_CLUSTERS:
         message = f"{verdict.message} Cluster errors need at least {FAR_TOO_FEW_CLUSTERS} clusters, not {count}."
         return replace(verdict, status="warn", message=message)

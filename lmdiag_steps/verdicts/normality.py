@@ -78,10 +78,10 @@ def judge(subject: Subject) -> Check:
     tails = found.tails
     evidence = _p_value(subject, found) / level(subject, "normality")
     status = grade(evidence, tails.gap, limits.tail, limits.tail_fail if evidence < 1 and could_fail(subject) else inf)
-    if status != "pass" and not _has_two_values(subject.fit.y) and _is_overcorrected(subject, tails):
-        status, message = "pass", f"No heavy tail is left{_allowances(subject)}."
-    elif status != "pass" and _has_two_values(subject.fit.y):
+    if status != "pass" and _has_two_values(subject.fit.y):
         message = "The response has only two values, so its errors cannot be normal. A logistic model may suit it."
+    elif status != "pass" and _is_overcorrected(subject, tails):
+        status, message = "pass", f"No heavy tail is left{_allowances(subject)}."
     elif status != "pass":
         message = _described(tails, found.n, limits.tail, _allowances(subject))
     elif evidence < 1:
@@ -100,6 +100,7 @@ def _is_overcorrected(subject: Subject, tails: normality.Tails) -> bool:
     return (plain.lower if tails.lower < tails.upper else plain.upper) > plain.normal
 
 
+@once
 def _allowances(subject: Subject) -> str:
     faults = {"uneven spread": local_spread(subject), "misfit": straightened(subject, judged_fit(subject))}
     names = [f"the {name}" for name, found in faults.items() if found is not None]

@@ -93,7 +93,7 @@ def _is_curve(trial: Trial) -> bool:
 
 def _is_idle(trial: Trial, situation: Situation) -> bool:
     """A new shape that fits hardly better has mended nothing, even if its test slips under the cut-off."""
-    if trial.remedies[-1].step == "linearity" and "linearity" in trial.lingering:
+    if trial.remedies[-1].step == "linearity" and trial.curve_lingers:
         return True
     # Gross rows would drown the gain.
     if not _is_curve(trial) or len(rows_set_aside(situation.subject)):

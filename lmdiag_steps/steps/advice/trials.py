@@ -103,8 +103,8 @@ class Trial:
 
     far_rows: int = 0
     """The gross outliers that its checks were judged without."""
-    lingering: frozenset[str] = frozenset()
-    """The steps whose alarm it ended only by blurring the evidence: the fault keeps over half its size."""
+    curve_lingers: bool = False
+    """Whether it ended the linearity alarm only by blurring the evidence: the fault keeps over half its size."""
 
     @property
     def badness(self) -> float:
@@ -190,21 +190,16 @@ class Bench:
         steps = [step for step in _EXCUSED_BY[key] if step in before.findings] if key in _EXCUSED_BY else JUDGES
         judged = {step: JUDGES[step](subject) for step in steps if step not in unseen}
         findings = before.findings | {step: worst_first(checks) for step, checks in judged.items()}
-        lingering = {step for step in self.start.findings if _lingers(self.start.findings[step], judged.get(step, ()))}
-        lingering |= before.lingering - judged.keys()
+        lingers = before.curve_lingers
+        if "linearity" in judged:
+            lingers = not findings["linearity"] and _lingers(
+                self.start.findings.get("linearity", ()), judged["linearity"]
+            )
         findings, fit = {step: found for step, found in findings.items() if found}, subject.fit
         rss = max(fit.rss, fit.rounding_rss, 1e-300)
         bic, moves = fit.n * log(rss) + fit.k * log(fit.n), {} if sampled else self._moves(design, subject)
-        return Trial(
-            findings,
-            (*before.remedies, remedy),
-            changes,
-            rss,
-            bic,
-            moves,
-            len(rows_set_aside(subject)),
-            frozenset(lingering - findings.keys()),
-        )
+        far_rows = len(rows_set_aside(subject))
+        return Trial(findings, (*before.remedies, remedy), changes, rss, bic, moves, far_rows, lingers)
 
     def _moves(self, design: Design, after: Subject) -> dict[str, tuple[float, float]]:
         before = self.context.subject

@@ -46,9 +46,10 @@ def _reshapes(remedies: Sequence[Remedy]) -> bool:
 def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
     gone, worse = [step for step in before.findings if step not in after.findings], after.worse_than(before)
     staying = [step for step in before.findings if step in after.findings and step not in worse]
+    lingering = ["linearity"] * after.curve_lingers
     gains = {
-        "clears": [step for step in gone if step not in after.excused | after.lingering],
-        "ends the alarm about": [step for step in gone if step in after.lingering],
+        "clears": [step for step in gone if step not in after.excused and step not in lingering],
+        "ends the alarm about": lingering,
         "allows for": [step for step in gone if step in after.excused],
         "eases": [step for step in staying if _is_eased(step, before, after)],
     }
@@ -56,7 +57,7 @@ def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
         "; it ".join(f"{verb} {_named(steps, before)}" for verb, steps in gains.items() if steps) or "clears nothing"
     )
     sentences = [f"Tried on a sample of {sample_size:,} rows: it {helps}." if sample_size else f"Tried: it {helps}."]
-    if after.lingering:
+    if lingering:
         sentences.append("That fault keeps over half its size, though.")
     if moves := [f"{name} from {number(old)} to {number(new)}" for name, (old, new) in after.moves.items()]:
         sentences.append(f"It moves {listed(moves, 3)}.")

@@ -184,7 +184,7 @@ class _Comparison:
         return (
             self.reference.name == "cluster"
             and clusters is not None
-            and clusters.max() + 1 < sandwich.FAR_TOO_FEW_CLUSTERS
+            and sandwich.cluster_count(self.subject.fit, clusters) < sandwich.FAR_TOO_FEW_CLUSTERS
         )
 
     def _summary(self, has_gaps: bool) -> Note:
