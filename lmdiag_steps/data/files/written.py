@@ -1,5 +1,7 @@
 """What a column of text holds: numbers, dates, truths or levels, and when that is in doubt."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
@@ -12,6 +14,7 @@ from lmdiag_steps.data.files.request import Request
 from lmdiag_steps.data.files.spelling import LONG_INTEGER, matches, read_numbers
 
 _FEW_LEVELS = 12
+_PART = re.compile(r"\d+[a-h]")
 _DRESSED_NUMBER = (
     r"^[<>≤≥=~(+−-]*\s*\p{Sc}?\s*-?\d+(?:[.,]\d{3})*(?:[.,]\d+)?[\s\pZ]*(?:[%‰)*-]+|\p{Sc}|[\s\pZ][\pL°/]{1,5})?$"
 )
@@ -74,6 +77,13 @@ def _all_numbers(
     return found_factor(words.in_order(np.argsort(values, kind="stable")), request)
 
 
+def _are_subdivided(labels: list[str]) -> bool:
+    """Whether these are ids or stages that come in parts, as 207a and 207b do. Units and footnotes do not."""
+    parts = {label.lower() for label in labels}
+    paired = sum({f"{part[:-1]}a", f"{part[:-1]}b"} <= parts for part in parts)
+    return all(map(_PART.fullmatch, parts)) and paired >= 0.75 * len(parts)
+
+
 def _strays(words: Words, values: NDArray[np.float64], request: Request) -> str | None:
     """Why this looks like a column of numbers with other cells among them."""
     stray, counts = np.isnan(values), words.counts()
@@ -86,7 +96,7 @@ def _strays(words: Words, values: NDArray[np.float64], request: Request) -> str 
         doubtful = 2 * n_stray < n_cells and not matches(words.text, r"^\d+ ?(\+|or more|-\d+)$")[stray].all()
     else:
         doubtful = 2 * n_stray < n_cells or len(numbers) > stray.sum()
-    if doubtful:
+    if doubtful and not _are_subdivided(words.some(stray, len(stray))):
         if n_stray == 1 and words.codes[0] == stray.argmax() and matches(words.text, r"^\D+$")[stray].all():
             as_levels += " If that row holds the column names, give its number as `header`."
         count = "is the only such cell" if n_stray == 1 else f"is one of {n_stray:,} such cells"

@@ -184,7 +184,13 @@ def test_a_tidy_table_loses_nothing(seed, read, cells):
     assert cells(read(text.getvalue())) == dict(zip(table, map(list, zip(*rows, strict=True)), strict=True))
 
 
+@pytest.mark.parametrize(("cells", "are_labels"), [("207a 207b 9A 9B", True), ("12a 15b", False), ("5k 5m", False)])
+def test_ids_in_parts_are_labels_but_footnotes_and_units_are_in_doubt(read, cells, are_labels):
+    column = read("unit\n" + "".join(f"{unit}\n" for unit in [*range(100, 130), *cells.split()])).column("unit")
+    assert (column.doubt is None) == are_labels
+
+
 def test_ids_with_a_letter_are_not_offered_as_missing_codes(read):
-    doubt = read("unit\n" + "".join(f"{unit}\n" for unit in [*range(100, 130), "207a", "207b"])).column("unit").doubt
+    doubt = read("unit\n" + "".join(f"{unit}\n" for unit in [*range(100, 130), "207a", "208b"])).column("unit").doubt
     assert "factors" in doubt
     assert "na:" not in doubt
