@@ -72,15 +72,15 @@ def methods_paragraph(
     else:
         faults = [*verdict.faults]
         faults += [
-            f"{diagnostics[step].fault} (which the standard errors allow for)"
+            f"{diagnostics[step].fault_of(found['check'])} (which the standard errors allow for)"
             for step in ALLOWED_FOR
-            if step not in verdict.leading and departure(checks, step)
+            if step not in verdict.leading and (found := departure(checks, step))
         ]
-        found = f"indicated {listed(faults)}" if faults else "raised no warning"
+        result = f"indicated {listed(faults)}" if faults else "raised no warning"
         sentences += [
             f"We assessed {'; '.join(assessed[:-1])}{'; and ' * (len(assessed) > 1)}{assessed[-1]}.",
             f"Weighing the size of each departure with the evidence for it (α = {spec.thresholds.alpha:g}), "
-            f"these checks {found}.",
+            f"these checks {result}.",
         ]
     refits = [phrase for name, phrase in _SCENARIOS.items() if name in scenarios and name != spec.inference]
     if "wls" in scenarios:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from operator import itemgetter
 from types import SimpleNamespace
 
 from lmdiag_steps.report.cells import STATUS_WORDS
@@ -16,7 +15,17 @@ MOST_INFLUENTIAL = "the row with the largest Cook's distance"
 """The words of the robustness note on how far that row moves an estimate."""
 ALLOWED_FOR = ("heteroscedasticity", "independence")
 """The steps whose findings robust standard errors can allow for."""
+_BINARY = "binary_response"
+_MISFIT = "The misfit matters in itself: the coefficients are only averages over it."
+_MATTERS_IN_ITSELF = {
+    "outlying_group": "The group matters in itself: one fit describes neither it nor the other rows well.",
+    "interaction": "The interaction matters in itself: each term's effect is only an average over the other.",
+    "curvature": "The curve matters in itself: a straight line's slope is only an average over it.",
+    "reset": _MISFIT,
+    "lack_of_fit": _MISFIT,
+}
 _NAMED_FAULTS = 3
+_STRONG_PULL = 1.5  # times the threshold
 _TOLD_FINDINGS = 4
 _CLEAR_GAIN = 0.9
 
@@ -73,19 +82,24 @@ def conclude(checks: Sequence[Row], summary: Row, diagnostics: Diagnostics) -> V
             sentences.append(f"See also {counted(len(untold), 'more finding')}, under {listed(list(where))}.")
     elif status == "pass":
         headline = "no problem detected" + f", but {summary['n']} rows can show only a large one" * is_small
-        if allowed := [diagnostics[step].fault for step in ALLOWED_FOR if departure(checks, step)]:
+        if (pull := departure(checks, "influence")) and pull["effect"] >= _STRONG_PULL * pull["threshold"]:
+            headline = "no clear fault, but a slope leans on few rows"
+        departures = {step: departure(checks, step) for step in ALLOWED_FOR}
+        if allowed := [diagnostics[step].fault_of(one["check"]) for step, one in departures.items() if one]:
             headline = f"no problem detected but {listed(allowed)}, which the standard errors allow for"
         sentences = _all_clear(checks, steps, diagnostics)
     else:
         status, headline = "not_computable", "the assumptions could not be checked"
         sentences = [row.message for row in rows if row.status == "not_computable"][:1]
-    sentences += list(dict.fromkeys(row.message for row in rows if _is_news(row)))
+    sentences += list(dict.fromkeys(row.message for row in rows if _is_news(row, findings)))
     headline, names = headline[0].upper() + headline[1:], [finding.check for finding in firsts.values()]
     return Verdict(status, headline, _each_once(sentences), faults, steps, leading, names, is_small)
 
 
-def _is_news(row: SimpleNamespace) -> bool:
+def _is_news(row: SimpleNamespace, findings: Sequence[SimpleNamespace]) -> bool:
     """No alarm, but it changes how the estimates are read."""
+    if row.check == "bonferroni_outlier":
+        return row.case is not None and all(row.case != finding.case for finding in findings)
     return getattr(row, "suspect", None) == FILE_ORDER or (row.check, row.status) == ("identified", "info")
 
 
@@ -107,8 +121,7 @@ def _all_clear(checks: Sequence[Row], steps: dict[str, str], diagnostics: Diagno
         elif steps[step] != "pass":
             sentences.append(f"{diagnostics[step].title} is not judged.")
     # A row that stands out is news, even if nothing shows it to be wrong.
-    told = (departure(checks, "influence"), departure(checks, "outliers"))
-    return sentences + [check["message"] for check in told if check]
+    return sentences + [check["message"] for check in [departure(checks, "influence")] if check]
 
 
 def departure(checks: Sequence[Row], step: str) -> Row | None:
@@ -118,15 +131,14 @@ def departure(checks: Sequence[Row], step: str) -> Row | None:
         for check in checks
         if check["step"] == step and check["status"] != "pass" and None not in (check["effect"], check["threshold"])
     ]
-    return max(
-        (check for check in found if check["effect"] >= check["threshold"]), key=itemgetter("effect"), default=None
-    )
+    large = (check for check in found if check["effect"] >= check["threshold"])
+    return max(large, key=lambda check: (check["check"] == _BINARY, check["effect"]), default=None)
 
 
 def reweighting_outcome(base: Sequence[Row], reweighted: Sequence[Row]) -> str:
     """Whether WLS cured the unequal variance, from the two fits' checks. Empty if there was none to cure."""
     before, after = (departure(checks, "heteroscedasticity") for checks in (base, reweighted))
-    if before is None or not reweighted:
+    if before is None or before["check"] == _BINARY or not reweighted:
         return ""
     # The size that the verdict has just given.
     told = overall.findings(SimpleNamespace(**check) for check in base if check["step"] == "heteroscedasticity")
@@ -134,8 +146,8 @@ def reweighting_outcome(base: Sequence[Row], reweighted: Sequence[Row]) -> str:
     was = f"{amount(before['effect'])}-fold"
     if after:
         result = "reduces" if after["effect"] < _CLEAR_GAIN * before["effect"] else "does not cure"
-        still = f"{amount(after['effect'])}-fold"
-        return f"Reweighting {result} the unequal variance: the spread varies {was} before, and still {still} after."
+        now = f"{amount(after['effect'])}-fold"
+        return f"Reweighting {result} the unequal variance: the spread varies {was} before, and {now} after."
     left = [c["effect"] for c in reweighted if c["step"] == "heteroscedasticity" and c["status"] == "pass"]
     if not left:
         return "Whether reweighting cures the unequal variance could not be checked."
@@ -157,15 +169,10 @@ def what_matters(notes: Sequence[Row], verdict: Verdict, reweighting: str) -> li
     reassures = is_one_row and not any(note["alarming"] for note in told)
     moves = (note for note in notes if MOST_INFLUENTIAL in note["message"] and note not in told)
     sentences += [note["message"] for note in moves if reassures or note["alarming"]]
-    if "outlying_group" in verdict.leading_checks:
-        sentences.append("The group matters in itself: one fit describes neither it nor the other rows well.")
-    elif "interaction" in verdict.leading_checks:
-        sentences.append("The interaction matters in itself: each term's effect is only an average over the other.")
-    elif "curvature" in verdict.leading_checks:
-        sentences.append("The curve matters in itself: a straight line's slope is only an average over it.")
-    elif "linearity" in verdict.leading:
-        sentences.append("The misfit matters in itself: the coefficients are only averages over it.")
-    return sentences + [reweighting] * bool(reweighting)
+    misfit = [words for check, words in _MATTERS_IN_ITSELF.items() if check in verdict.leading_checks][:1]
+    # Refits that agree must not be the first word on a model of the wrong shape.
+    is_alarming = any(note["alarming"] for note in notes)
+    return (sentences + misfit if is_alarming else misfit + sentences) + [reweighting] * bool(reweighting)
 
 
 def first_step(remedies: Sequence[Row]) -> Row | None:

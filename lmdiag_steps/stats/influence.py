@@ -1,7 +1,9 @@
-"""How far a fit moves when one row is left out, in closed form (Belsley, Kuh and Welsch, 1980).
+"""How far a fit moves when a row or two are left out, in closed form (Belsley, Kuh and Welsch, 1980).
 
 Every measure is undefined, so NaN, for a row with leverage 1.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,3 +39,34 @@ def dfbetas(fit: LinearFit, positions: Ints | slice = _ALL, rows: Ints | slice =
         change /= fit.sigma_without[rows, None]
     change /= fit.unscaled_errors[positions]
     return change
+
+
+class Pair(NamedTuple):
+    rows: Ints
+    slope: int
+    """Among the `positions`."""
+    change: float
+    """The coefficient less its value without both rows."""
+    shift: float
+    """The size of that in standard errors, whose sigma leaves both out."""
+
+
+def most_moving_pair(fit: LinearFit, positions: Ints, rows: Ints) -> Pair | None:
+    """Among some rows, the two whose joint deletion moves a coefficient most. Each can hide the other's pull."""
+    first, second = np.triu_indices(len(rows), 1)
+    q, errors = fit.q[rows], fit.whitened_residuals[rows]
+    rest = np.eye(len(rows)) - q @ q.T
+    a, b, between = rest[first, first], rest[second, second], rest[first, second]
+    determinant = a * b - between**2
+    # Without such a pair, some coefficient has no estimate.
+    determinant[determinant < 1e-8] = np.nan
+    of_first = (b * errors[first] - between * errors[second]) / determinant
+    of_second = (a * errors[second] - between * errors[first]) / determinant
+    pulls = fit.r_inverse[positions] @ q.T
+    changes = pulls[:, first] * of_first + pulls[:, second] * of_second
+    rss = np.maximum(fit.rss - errors[first] * of_first - errors[second] * of_second, fit.rounding_rss)
+    shifts = np.abs(changes) / fit.unscaled_errors[positions, None] * np.sqrt((fit.df_residual - 2) / rss)
+    if np.isnan(shifts).all():
+        return None
+    slope, pair = divmod(int(np.nanargmax(shifts)), len(first))
+    return Pair(rows[[first[pair], second[pair]]], slope, float(changes[slope, pair]), float(shifts[slope, pair]))

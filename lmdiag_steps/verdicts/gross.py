@@ -16,6 +16,7 @@ from lmdiag_steps.stats.influence import cooks_distance
 from lmdiag_steps.stats.linear_fit import LinearFit
 from lmdiag_steps.stats.linearity import bend, reset
 from lmdiag_steps.stats.reduced_fit import ReducedFit, set_aside
+from lmdiag_steps.verdicts.binary import is_binary
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.grading import case_label, level, why_unreadable
 from lmdiag_steps.verdicts.subject import Result, Subject, once
@@ -110,7 +111,7 @@ def _gross_rows(subject: Subject, fit: LinearFit) -> Ints:
     gross = pulling_rows(fit, 1)
     if len(gross):
         gross = gross[pull_evidence(subject, fit, gross, np.abs(fit.studentized[gross])) < 1]
-    if largest_studentized(fit) ** 2 > _ABLE_TO_FAKE * fit.df_residual:
+    if largest_studentized(fit) ** 2 > _ABLE_TO_FAKE * fit.df_residual and not is_binary(subject):
         return np.union1d(gross, _beyond(fit, outlier_bar(subject, fit)))
     return gross
 

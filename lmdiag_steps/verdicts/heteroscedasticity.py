@@ -3,10 +3,12 @@
 from math import inf
 
 from lmdiag_steps.stats.heteroscedasticity import breusch_pagan, ncv_score, white
+from lmdiag_steps.verdicts import binary
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.grading import grade, not_computable, nothing_found, reported, unless_handled
-from lmdiag_steps.verdicts.gross import noting_outliers, unjudged
+from lmdiag_steps.verdicts.gross import judged_fit, noting_outliers, unjudged
 from lmdiag_steps.verdicts.phrases import amount
+from lmdiag_steps.verdicts.straightening import straightened
 from lmdiag_steps.verdicts.subject import Subject, once
 from lmdiag_steps.verdicts.unevenness import ROUNDING, Direction, bowl, unevenness
 
@@ -16,10 +18,11 @@ _NO_TEST = "The fitted values, or the residuals' sizes, do not vary."
 
 def checks(subject: Subject) -> list[Check]:
     if (verdict := unjudged(subject, "")) and verdict.status == "not_computable":
-        return [not_computable(name, verdict.message) for name in _TESTS]
+        return [not_computable(name, verdict.message) for name in (*_TESTS, binary.NAME)]
     outcomes = {name: test(subject.fit) for name, test in _TESTS.items()}
     verdicts = [verdict] * len(_TESTS) if verdict else [_first(subject), *_others(subject)]
-    return [reported(verdict, name, outcomes[name], _NO_TEST) for verdict, name in zip(verdicts, _TESTS, strict=True)]
+    tests = [reported(verdict, name, outcomes[name], _NO_TEST) for verdict, name in zip(verdicts, _TESTS, strict=True)]
+    return [*tests, binary.judge(subject)]
 
 
 def alarms(subject: Subject) -> list[Check]:
@@ -68,7 +71,10 @@ def _verdict(subject: Subject, name: str, candidates: list[Direction | None], fa
     if best.evidence >= 1:
         message = nothing_found(subject, "a change in the residuals' spread")
     else:
-        message = f"The residuals' spread {_change(subject, best)}{', too little to matter' * (status == 'pass')}."
+        # The plots show the residuals as they stand, whose ratio differs.
+        after = ", once the misfit is allowed for" * bool(straightened(subject, judged_fit(subject)))
+        remark = ", too little to matter" if status == "pass" else after
+        message = f"The residuals' spread {_change(subject, best)}{remark}."
     suspect = best.term.name if best.term and status != "pass" else None
     verdict = Check(name, status, message, effect=ratio, threshold=limits.spread, suspect=suspect)
     return unless_handled(subject, noting_outliers(subject, verdict), "hc3", "cluster", "hac")

@@ -7,18 +7,27 @@ import numpy as np
 from scipy.special import chdtrc, ndtr
 
 from lmdiag_steps.stats.blocks import Floats
-from lmdiag_steps.stats.independence import breusch_godfrey, cluster_correlation, durbin_watson, serial_correlation
+from lmdiag_steps.stats.independence import (
+    Series,
+    breusch_godfrey,
+    cluster_correlation,
+    durbin_watson,
+    serial_correlation,
+)
 from lmdiag_steps.stats.sandwich import FAR_TOO_FEW_CLUSTERS, cluster_count
 from lmdiag_steps.verdicts.check import FILE_ORDER, Check
+from lmdiag_steps.verdicts.curves import alarming_curves
 from lmdiag_steps.verdicts.grading import grade, level, not_computable, nothing_found, reported, unless_handled
 from lmdiag_steps.verdicts.gross import judged_fit, noting_outliers, unjudged
 from lmdiag_steps.verdicts.phrases import amount
-from lmdiag_steps.verdicts.predictors import time_series
+from lmdiag_steps.verdicts.predictors import predictor, time_series
 from lmdiag_steps.verdicts.subject import Subject
 from lmdiag_steps.verdicts.unevenness import local_spread
 
 _POSITIVE = 0.8  # the share of the level for positive correlation, which makes standard errors too small
 _OVERSHOOTS = 0.8  # the estimate takes one step from zero, which is too long for a strong correlation
+_ROUGHLY_EQUAL = 0.02
+_OUT_OF_ORDER = 0.05  # of the rows, as when a file is sorted within groups
 _FEWEST_FOR_HAC = 10
 STRONG_CORRELATION = 0.6
 _PLAIN_IN_FILE_ORDER = 4  # z
@@ -56,8 +65,8 @@ def _serial(subject: Subject, budget: float) -> Check:
     evidence = float(ndtr(-abs(z))) / (budget * (_POSITIVE if z > 0 else 1 - _POSITIVE))
     status = grade(evidence, size, limits.correlation, limits.correlation_fail if z > 0 else inf)
     within = "" if subject.clusters is None else f" within each {subject.spec.cluster}"
-    told = f"{found.estimate:.2f}" if found.estimate < _OVERSHOOTS else f"about {_OVERSHOOTS} or more"
-    message = f"Errors that are neighbours in {subject.spec.order_by}{within} have a correlation of {told}"
+    alike = _how_alike(subject, rows, found.estimate)
+    message = f"Errors that are neighbours in {subject.spec.order_by}{within} {alike}"
     if evidence >= 1:
         message = nothing_found(subject, f"a correlation between neighbours in {subject.spec.order_by}{within}")
     elif status == "pass":
@@ -76,6 +85,15 @@ def _serial(subject: Subject, budget: float) -> Check:
     return _unless_clustered(subject, unless_handled(subject, verdict, "hac"))
 
 
+def _how_alike(subject: Subject, rows: Series, estimate: float) -> str:
+    """Fitting makes residuals less alike than the errors, and theirs is the number that the plots and R's acf show."""
+    fit = judged_fit(subject)
+    plain = rows.lag_product(fit.whitened_residuals) / fit.rss
+    told = f"have a correlation of {estimate:.2f}" if estimate < _OVERSHOOTS else "are strongly correlated"
+    is_same = estimate < _OVERSHOOTS and abs(plain - estimate) < _ROUGHLY_EQUAL
+    return told if is_same else f"{told} ({plain:.2f} in the residuals)"
+
+
 def _in_file_order(subject: Subject) -> Check:
     verdict = Check(
         "durbin_watson", "info", "Not judged: without order_by, the rows are in file order, which may mean nothing."
@@ -83,7 +101,7 @@ def _in_file_order(subject: Subject) -> Check:
     errors = judged_fit(subject).whitened_residuals
     correlation = float(errors[1:] @ errors[:-1] / (errors @ errors))
     is_plain = correlation >= max(subject.spec.thresholds.correlation_fail, _PLAIN_IN_FILE_ORDER / sqrt(len(errors)))
-    if is_plain and subject.clusters is None and not _is_sorted(subject.fit.y):
+    if is_plain and subject.clusters is None and not _comes_from_sorting(subject):
         verdict.suspect = FILE_ORDER
         verdict.message = (
             f"Neighbours in the file have errors with a correlation of {correlation:.2f}. If the rows are in time "
@@ -92,9 +110,15 @@ def _in_file_order(subject: Subject) -> Check:
     return verdict
 
 
+def _comes_from_sorting(subject: Subject) -> bool:
+    """Neighbours are bound to be alike in a file that is sorted by the response, or along a curve."""
+    curved = (predictor(subject, axis).values for axis, _ in alarming_curves(subject) if axis.term)
+    return _is_sorted(subject.fit.y) or any(map(_is_sorted, curved))
+
+
 def _is_sorted(values: Floats) -> bool:
     steps = np.diff(values)
-    return bool(steps.min() >= 0 or steps.max() <= 0)
+    return int(min((steps < 0).sum(), (steps > 0).sum())) <= _OUT_OF_ORDER * len(values)
 
 
 def _is_interleaved(subject: Subject) -> bool:

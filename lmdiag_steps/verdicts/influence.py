@@ -6,20 +6,25 @@ import numpy as np
 
 from lmdiag_steps.stats import influence
 from lmdiag_steps.stats.blocks import Floats, Ints, row_blocks
+from lmdiag_steps.stats.sampling import largest
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.verdicts import groups
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.flags import influence_flags
-from lmdiag_steps.verdicts.grading import case_label, grade, not_computable, why_unreadable
+from lmdiag_steps.verdicts.grading import case_label, case_names, grade, not_computable, why_unreadable
 from lmdiag_steps.verdicts.gross import extremes, outlier_evidence, pull_evidence, pulling_rows, rows_set_aside
 from lmdiag_steps.verdicts.outliers import discordance
-from lmdiag_steps.verdicts.phrases import amount, counted
+from lmdiag_steps.verdicts.phrases import amount, counted, number
 from lmdiag_steps.verdicts.predictors import slopes
 from lmdiag_steps.verdicts.subject import Subject
 
 _NAME = "single_case"
 _RESTS = "The slope of {slope} rests on {case}"
 _ENOUGH_DF = 5  # with fewer, every row is all but indispensable
+_ENOUGH_FOR_PAIRS = 20  # df; with fewer, some pair moves a slope in most sound data
+_SUSPECTS = 10  # rows by each of leverage and Cook's distance
+_PAIR_SHIFT = 2.5  # times the threshold for one row
+_BOTH_COUNT = 1.5  # the pair's shift over that of either row
 
 
 def checks(subject: Subject) -> list[Check]:
@@ -84,15 +89,22 @@ def _is_grouping(subject: Subject, term: Term) -> bool:
 def _shifts(subject: Subject, rows: Ints) -> tuple[Floats, Ints]:
     """Each row's largest absolute DFBETAS among the slopes, and which slope has it."""
     positions = slopes(subject)[0]
-    largest, moved = np.empty(len(rows)), np.empty(len(rows), np.intp)
+    shifts, moved = np.empty(len(rows)), np.empty(len(rows), np.intp)
     for block in row_blocks(len(rows), subject.fit.k):
         sizes = np.fmax(np.abs(influence.dfbetas(subject.fit, positions, rows[block])), 0)
-        largest[block], moved[block] = sizes.max(axis=1), sizes.argmax(axis=1)
-    return largest, moved
+        shifts[block], moved[block] = sizes.max(axis=1), sizes.argmax(axis=1)
+    return shifts, moved
 
 
-def _moves(shift: float) -> str:
-    return f"Leaving out {{case}} moves the slope of {{slope}} by {amount(shift)} standard errors (its DFBETAS)"
+def _from_to(subject: Subject, slope: int, change: float) -> str:
+    before = float(subject.fit.coefficients[slopes(subject)[0][slope]])
+    return f"from {number(before)} to {number(before - change)}"
+
+
+def _moves(subject: Subject, row: int, slope: int, shift: float) -> str:
+    change = influence.dfbeta(subject.fit, slopes(subject)[0][[slope]], np.array([row])).item()
+    move = f"{_from_to(subject, slope, change)} (DFBETAS {amount(shift)})"
+    return f"Leaving out {{case}} moves the slope of {{slope}} {move}"
 
 
 def _discordant(subject: Subject) -> Check | None:
@@ -111,11 +123,11 @@ def _discordant(subject: Subject) -> Check | None:
     as_outliers = [outlier_evidence(subject, fit, size) for size in sizes.tolist()]
     evidence = np.fmin(pull_evidence(subject, fit, rows, sizes), as_outliers)
     worst = int(np.where(evidence < 1, shifts, -1).argmax())
-    shift = float(shifts[worst])
+    row, slope, shift = int(rows[worst]), int(moved[worst]), float(shifts[worst])
     status = grade(evidence[worst], shift, limits.shift, limits.shift_fail)
-    message = f"{_moves(shift)}, and the other rows disagree with it."
+    message = f"{_moves(subject, row, slope, shift)}, and the other rows disagree with it."
     check = Check(_NAME, status, message, None, shift, effect=shift, threshold=limits.shift)
-    return _verdict(subject, check, int(rows[worst]), int(moved[worst])) if check.is_alarm else None
+    return _verdict(subject, check, row, slope) if check.is_alarm else None
 
 
 def _without_alarm(subject: Subject) -> Check:
@@ -128,7 +140,7 @@ def _without_alarm(subject: Subject) -> Check:
     floor = _shifts(subject, np.array([np.nanargmax(np.abs(influence.dffits(fit)))]))[0][0]
     rows = pulling_rows(fit, floor * (1 - 1e-9))
     shifts, moved = _shifts(subject, rows)
-    worst, shift = int(shifts.argmax()), float(shifts.max())
+    row, slope, shift = int(rows[shifts.argmax()]), int(moved[shifts.argmax()]), float(shifts.max())
     check = Check(_NAME, "pass", "", None, shift, effect=shift, threshold=limit)
     if len(lone := np.flatnonzero(fit.hat == 1)):
         more = f" and {counted(len(lone) - 1, 'other')}" * (len(lone) > 1)
@@ -138,10 +150,31 @@ def _without_alarm(subject: Subject) -> Check:
             "level. That level's coefficient rests on one row, which cannot be checked."
         )
         return check
+    if together := _pair(subject, shift):
+        return together
     if shift < limit:
         check.message = f"No single row moves a slope by more than {max(shift, 0.01):.2f} standard errors."
         return check
-    check.status, check.message = "info", f"{_moves(shift)}, but nothing shows that row to be wrong."
-    if pull_evidence(subject, fit, rows[[worst]], np.abs(fit.studentized[rows[[worst]]]))[0] < 1:
-        check.message = f"{_moves(shift)}. It lies far from the others' fit, as a curve or a wider spread could cause."
-    return _verdict(subject, check, int(rows[worst]), int(moved[worst]))
+    moves = _moves(subject, row, slope, shift)
+    check.status, check.message = "info", f"{moves}, but nothing shows that row to be wrong."
+    if pull_evidence(subject, fit, np.array([row]), np.abs(fit.studentized[[row]]))[0] < 1:
+        check.message = f"{moves}. It lies far from the others' fit, as a curve or a wider spread could cause."
+    return _verdict(subject, check, row, slope)
+
+
+def _pair(subject: Subject, single: float) -> Check | None:
+    """Two rows that together move a slope much further than the `single` shift of any one."""
+    fit, limit, (positions, terms) = subject.fit, subject.spec.thresholds.shift, slopes(subject)
+    if fit.df_residual < _ENOUGH_FOR_PAIRS:
+        return None
+    suspects = np.union1d(largest(fit.hat, _SUSPECTS), largest(influence.cooks_distance(fit), _SUSPECTS))
+    pair = influence.most_moving_pair(fit, positions, suspects)
+    if pair is None or pair.shift < max(_PAIR_SHIFT * limit, _BOTH_COUNT * single):
+        return None
+    message = (
+        f"Leaving out two cases together ({case_names(subject, pair.rows)}) moves the slope of "
+        f"{subject.names[fit.kept[positions[pair.slope]]]} {_from_to(subject, pair.slope, pair.change)}, much further "
+        "than either does alone. Nothing shows them to be wrong."
+    )
+    case, suspect = subject.case_name(int(pair.rows[0])), terms[pair.slope].name
+    return Check(_NAME, "info", message, None, single, effect=pair.shift, threshold=limit, suspect=suspect, case=case)

@@ -7,6 +7,7 @@ import numpy as np
 
 from lmdiag_steps.stats import normality
 from lmdiag_steps.stats.blocks import Floats
+from lmdiag_steps.verdicts.binary import NOT_JUDGED, is_binary
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.grading import grade, level, not_computable, nothing_found, reported
 from lmdiag_steps.verdicts.gross import judged_fit, noting_outliers, unjudged
@@ -72,15 +73,15 @@ def _shape_of(subject: Subject) -> _Shape | None:
 
 def judge(subject: Subject) -> Check:
     """A funnel, a curve or an outlier also gives long tails, so the errors are judged with those taken out."""
+    if is_binary(subject):
+        return Check("shapiro_wilk", "info", NOT_JUDGED)
     limits, found = subject.spec.thresholds, _shape_of(subject)
     if found is None:
         return Check("shapiro_wilk", "info", "Not judged: too few residuals differ, apart from any curve or outlier.")
     tails = found.tails
     evidence = _p_value(subject, found) / level(subject, "normality")
     status = grade(evidence, tails.gap, limits.tail, limits.tail_fail if evidence < 1 and could_fail(subject) else inf)
-    if status != "pass" and _has_two_values(subject.fit.y):
-        message = "The response has only two values, so its errors cannot be normal. A logistic model may suit it."
-    elif status != "pass" and _is_overcorrected(subject, tails):
+    if status != "pass" and _is_overcorrected(subject, tails):
         status, message = "pass", f"No heavy tail is left{_allowances(subject)}."
     elif status != "pass":
         message = _described(tails, found.n, limits.tail, _allowances(subject))
@@ -105,10 +106,6 @@ def _allowances(subject: Subject) -> str:
     faults = {"uneven spread": local_spread(subject), "misfit": straightened(subject, judged_fit(subject))}
     names = [f"the {name}" for name, found in faults.items() if found is not None]
     return f" after allowing for {listed(names)}" if names else ""
-
-
-def _has_two_values(y: Floats) -> bool:
-    return bool(((y == y.min()) | (y == y.max())).all())
 
 
 def _p_value(subject: Subject, shape: _Shape) -> float:

@@ -3,10 +3,12 @@
 import numpy as np
 
 from lmdiag_steps.stats.blocks import Floats, Ints
+from lmdiag_steps.stats.linear_fit import LinearFit
 from lmdiag_steps.stats.outcome import Outcome
 from lmdiag_steps.stats.outliers import two_sided_p
 from lmdiag_steps.stats.sampling import largest, sampled_rows
 from lmdiag_steps.verdicts import codes
+from lmdiag_steps.verdicts.binary import NOT_JUDGED, is_binary
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.grading import (
     case_label,
@@ -29,7 +31,7 @@ from lmdiag_steps.verdicts.gross import (
 from lmdiag_steps.verdicts.phrases import amount, percent
 from lmdiag_steps.verdicts.straightening import straightened
 from lmdiag_steps.verdicts.subject import Subject
-from lmdiag_steps.verdicts.unevenness import local_spread
+from lmdiag_steps.verdicts.unevenness import is_uneven, local_spread
 
 _NAME = "bonferroni_outlier"
 _BEYOND = 1.5
@@ -39,9 +41,18 @@ def checks(subject: Subject) -> list[Check]:
     fit = subject.fit
     if reason := why_unreadable(fit):
         return [not_computable(_NAME, reason), codes.judge(subject)]
+    return [reported(judge(subject), _NAME, _plain_test(fit), ""), codes.judge(subject)]
+
+
+def _plain_test(fit: LinearFit) -> Outcome:
     furthest, df = largest_studentized(fit), fit.df_residual - 1
     p_value = min(float(two_sided_p(np.array([furthest]), df)[0] * np.count_nonzero(fit.hat < 1)), 1.0)
-    return [reported(judge(subject), _NAME, Outcome(float(furthest), df, p_value), ""), codes.judge(subject)]
+    return Outcome(float(furthest), df, p_value)
+
+
+def _excusing_spread(subject: Subject) -> Floats | None:
+    """A change in spread that is too faint to be reported excuses no row on its own, or nothing would be told."""
+    return local_spread(subject) if is_uneven(subject) or straightened(subject, subject.fit) else None
 
 
 def discordance(subject: Subject, rows: Ints) -> Floats:
@@ -56,7 +67,7 @@ def discordance(subject: Subject, rows: Ints) -> Floats:
         errors = np.abs(fit.whiten(fit.y - judged.y)[rows[aside]]) * np.sqrt(fit.one_minus_hat[rows[aside]])
         sizes[aside] = np.maximum(sizes[aside], errors / judged.sigma)
     widths = np.ones(len(rows))
-    if (spread := local_spread(subject)) is not None:
+    if (spread := _excusing_spread(subject)) is not None:
         # A trend in the spread is not followed far beyond the rows that show it.
         widths = spread[rows].clip(1, max(_BEYOND * np.quantile(spread[sampled_rows(fit.n)], 0.98), 1))
     unexplained = sizes / widths
@@ -82,21 +93,14 @@ def could_fail(subject: Subject) -> bool:
 
 
 def judge(subject: Subject) -> Check:
+    if is_binary(subject):
+        return Check(_NAME, "info", NOT_JUDGED)
     fit = subject.fit
     bar = outlier_bar(subject, fit)
     rows = np.union1d((np.abs(fit.studentized) > bar).nonzero()[0], rows_set_aside(subject))
     unexplained = discordance(subject, rows) if len(rows) else np.empty(0)
     if not (outliers := int((unexplained > bar).sum())):
-        sizes = np.abs(fit.studentized)
-        row = int(np.fmax(sizes, -1, out=sizes).argmax())
-        far = f"{amount(sizes[row])} SD from the fit"
-        if sizes[row] > bar:
-            message = (
-                f"The furthest, {case_label(subject, row)}, lies {far}, but an uneven spread or a curve explains it."
-            )
-            return Check(_NAME, "info", message, effect=unexplained.max(), threshold=bar, case=subject.case_name(row))
-        message = f"{nothing_found(subject, 'an outlier')} The furthest, {case_label(subject, row)}, lies {far}."
-        return Check(_NAME, "pass", message, effect=sizes[row], threshold=bar)
+        return _without_alarm(subject, bar, unexplained)
     row, size = int(rows[unexplained.argmax()]), float(unexplained.max())
     aside = rows_set_aside(subject)
     share = fit.standardized[row] ** 2 / fit.df_residual
@@ -114,3 +118,22 @@ def judge(subject: Subject) -> Check:
     else:
         message += f", and holds {percent(share)} of the residual variation."
     return Check(_NAME, status, message, effect=size, threshold=bar, case=subject.case_name(row))
+
+
+def _without_alarm(subject: Subject, bar: float, unexplained: Floats) -> Check:
+    """It has a `case` if R's test would single that row out, since users will then ask about it."""
+    fit = subject.fit
+    sizes = np.abs(fit.studentized)
+    row = int(np.fmax(sizes, -1, out=sizes).argmax())
+    far = f"{case_label(subject, row)}, lies {amount(sizes[row])} SD from the fit"
+    verdict = Check(_NAME, "pass", "", effect=sizes[row], threshold=bar, case=subject.case_name(row))
+    if sizes[row] > bar:
+        causes = {"a wider spread there": _excusing_spread(subject), "the misfit": straightened(subject, fit)}
+        cause = " or ".join(name for name, found in causes.items() if found is not None)
+        verdict.status, verdict.effect = "info", unexplained.max()
+        verdict.message = f"The furthest row, {far}, but {cause} can explain that."
+    elif _plain_test(fit).p_value < subject.spec.thresholds.alpha:
+        verdict.message = f"The furthest row, {far}: rare for normal errors, but not for slightly longer tails."
+    else:
+        verdict.message, verdict.case = f"{nothing_found(subject, 'an outlier')} The furthest, {far}.", None
+    return verdict

@@ -33,7 +33,7 @@ _FAULTS = (
     ("box_cox",),
     ("durbin_watson", "breusch_godfrey"),
     ("cluster_correlation",),
-    ("breusch_pagan", "ncv_score", "white"),
+    ("binary_response", "breusch_pagan", "ncv_score", "white"),
     ("shapiro_wilk", "anderson_darling"),
     ("bonferroni_outlier",),
     ("single_case",),
@@ -89,7 +89,7 @@ def _rank(row: Judged) -> tuple[bool, int, bool, int, float, str]:
     return (
         not (fails and row.check in (*_ABOUT_ONE_ROW, "identified")),
         fault,
-        not fails,
+        not (fails or row.check == "binary_response"),
         place,
         -(row.effect or 0),
         row.term or "",

@@ -9,6 +9,7 @@ import numpy as np
 from lmdiag_steps.stats.collinearity import inflation
 from lmdiag_steps.stats.heteroscedasticity import breusch_pagan
 from lmdiag_steps.verdicts import (
+    binary,
     codes,
     groups,
     heteroscedasticity,
@@ -28,7 +29,7 @@ from lmdiag_steps.verdicts.subject import Judge, Subject
 
 SHORTCUTS = {
     "linearity": {"reset", "curvature", "interaction", "lack_of_fit", "box_cox"},
-    "heteroscedasticity": {"breusch_pagan", "ncv_score", "white"},
+    "heteroscedasticity": {"breusch_pagan", "ncv_score", "white", "binary_response"},
     "normality": {"shapiro_wilk", "anderson_darling"},
     "independence": {"durbin_watson", "breusch_godfrey", "cluster_correlation"},
     "vif": {"vif", "identified", "condition_index"},
@@ -80,8 +81,8 @@ def screen(subject: Subject, judges: Mapping[str, Judge]) -> Screening:
 
 def _residual_checks(subject: Subject) -> list[Check]:
     if unjudged(subject, ""):
-        return [outliers.judge(subject)]
-    checks = [*linearity.alarms(subject), *heteroscedasticity.alarms(subject)]
+        return [outliers.judge(subject), binary.judge(subject)]
+    checks = [*linearity.alarms(subject), *heteroscedasticity.alarms(subject), binary.judge(subject)]
     if subject.order is not None or subject.clusters is not None:
         checks += independence.judge(subject)
     # An alarm so far comes before a warning about tails or outliers, so only their failures would still count.

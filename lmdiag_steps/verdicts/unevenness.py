@@ -184,10 +184,18 @@ def local_spread(subject: Subject) -> Floats | None:
     return spread
 
 
-def _spread(subject: Subject) -> Floats | None:
+def _strongest(subject: Subject) -> Direction | None:
     found = unevenness(subject)
-    directions = [direction for direction in (*found.terms[:1], found.fitted, bowl(subject)) if direction]
-    best = min(directions, key=_EVIDENCE, default=None)
+    return min(filter(None, (*found.terms[:1], found.fitted, bowl(subject))), key=_EVIDENCE, default=None)
+
+
+def is_uneven(subject: Subject) -> bool:
+    """Whether a change in spread is significant, whatever its size."""
+    return (best := _strongest(subject)) is not None and best.evidence < 1
+
+
+def _spread(subject: Subject) -> Floats | None:
+    found, best = unevenness(subject), _strongest(subject)
     if best is None or best.evidence > _WORTH_ALLOWING_FOR or best.contrast(subject).ratio < _NEARLY_EVEN:
         return None
     sizes = _sizes(subject)

@@ -86,7 +86,7 @@ def test_printing_needs_no_numpy_or_templates():
     ("data", "formula", "sentence"),
     [
         ("anscombe", "y3 ~ x3", "x3 goes from 0.500 to 0.345"),
-        ("savings", "sr ~ pop15 + ddpi", "Leaving out case 49 moves the slope of ddpi"),
+        ("savings", "sr ~ pop15 + ddpi", "49) moves the slope of ddpi"),
     ],
     ids=["a failing outlier", "in a passing model"],
 )

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 
@@ -64,3 +66,21 @@ def test_the_one_row_off_an_exact_line_is_infinitely_far():
     fit = fit_linear(np.array(np.column_stack([np.ones(8), t]), order="F"), 2 * t + (t == 3))
     assert fit.sigma_without[3] == 0
     assert fit.studentized[3] == np.inf
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_most_moving_pair_equals_refits_without_each_pair(seed):
+    rng = np.random.default_rng(seed)
+    n = 12
+    x = np.column_stack([np.ones(n), rng.lognormal(size=(n, 2)), np.arange(n) < 2])
+    y, w = rng.standard_t(3, n), rng.uniform(0.2, 5, n)
+    b, _, unscaled = plain_fit(x, y, w)
+    moves = []
+    # The first pair is all that there is of the last column.
+    for pair in list(itertools.combinations(range(n), 2))[1:]:
+        others = ~np.isin(np.arange(n), pair)
+        without, variance, _ = plain_fit(x[others], y[others], w[others])
+        changes = b - without
+        moves += [(abs(changes[j]) / np.sqrt(variance * unscaled[j, j]), changes[j], j - 1, *pair) for j in (1, 2)]
+    found = influence.most_moving_pair(fit_linear(np.array(x, order="F"), y, w), np.array([1, 2]), np.arange(n))
+    assert (found.shift, found.change, found.slope, *found.rows) == pytest.approx(max(moves))

@@ -6,6 +6,7 @@ import pytest
 from lmdiag_steps.errors import Mistake
 from lmdiag_steps.verdicts import flags
 from lmdiag_steps.verdicts.overall import findings, worst_status
+from lmdiag_steps.verdicts.phrases import number
 from tests.verdicts.subjects import judged, subject_of
 
 GLOBWARM = ("globwarm", "nhtemp ~ wusa + jasper + westgreen + chesapeake + tornetrask + urals + mongolia + tasman")
@@ -22,11 +23,11 @@ def simulated(n=200, seed=1):
 
 
 @pytest.mark.parametrize(
-    ("number", "story", "case"),
+    ("which", "story", "case"),
     [(1, [], None), (2, ["curvature"], None), (3, ["bonferroni_outlier"], "3"), (4, ["single_case"], "8")],
 )
-def test_anscombe(number, story, case):
-    checks = judged("anscombe", f"y{number} ~ x{number}")
+def test_anscombe(which, story, case):
+    checks = judged("anscombe", f"y{which} ~ x{which}")
     assert told(checks) == story
     assert worst_status(checks.values()) == ("fail" if story else "pass")
     assert not story or findings(checks.values())[0].case == case
@@ -58,7 +59,7 @@ def test_hac_errors_do_not_excuse_a_short_series_that_wanders():
     data = {"x": x, "y": x + steps.cumsum(), "t": np.arange(40)}
     serial = judged(data, "y ~ x", order_by="t", inference="hac")["durbin_watson"]
     assert serial.status == "warn"
-    assert "about 0.8 or more" in serial.message
+    assert "are strongly correlated" in serial.message
 
 
 def test_a_pass_explains_a_p_value_below_five_percent():
@@ -215,9 +216,47 @@ def test_box_cox_seconds_a_weak_trend_in_the_spread(seed):
     assert told(judged({"a": poison, "b": treatment, "y": times}, "y ~ factor(a) + factor(b)")) == ["breusch_pagan"]
 
 
-def test_a_response_with_two_values_is_named():
+@pytest.mark.parametrize("cut", [0, 2, 4.5], ids=["even", "uneven", "rare"])
+def test_a_response_with_two_values_is_one_finding_which_hc3_errors_allow_for(cut):
     x, noise, _ = simulated()
-    assert "two values" in judged({"x": x, "y": 1.0 * (x + 2 * noise > 2)}, "y ~ x")["shapiro_wilk"].message
+    data = {"x": x, "y": 1.0 * (x + 2 * noise > cut)}
+    checks = judged(data, "y ~ x")
+    # A rare yes is no outlier, but it can still bend the line or move the slope.
+    assert set(told(checks)) - {"curvature", "single_case"} == {"binary_response"}
+    fitted = np.polyval(np.polyfit(x, data["y"], 1), x)
+    assert checks["binary_response"].statistic == ((fitted < 0) | (fitted > 1)).sum()
+    assert set(told(judged(data, "y ~ x", inference="hc3"))) <= {"curvature", "single_case"}
+
+
+def test_two_rows_that_hide_each_others_pull_are_named_together():
+    x, noise, _ = simulated(40)
+    x[:2], noise[:2] = 4.5, -5
+    found = judged({"x": x, "y": x + noise}, "y ~ x")["single_case"]
+    before, after = (number(float(np.polyfit(x[rows:], (x + noise)[rows:], 1)[0])) for rows in (0, 2))
+    assert found.status == "info"
+    assert f"(1 and 2) moves the slope of x from {before} to {after}" in found.message
+
+
+def test_a_funnel_that_raises_no_alarm_excuses_no_outlier():
+    excused = 0
+    for seed in range(60):
+        x, noise, _ = simulated(40, seed)
+        noise = noise * np.exp(0.3 * x) + 8 * (x == np.sort(x)[-4])
+        checks = judged({"x": x, "y": x + noise}, "y ~ x")
+        if checks["bonferroni_outlier"].status == "info":
+            excused += 1
+            assert told(checks)
+    assert excused
+
+
+@pytest.mark.parametrize("by", ["x", "y"])
+def test_a_file_sorted_along_a_curve_or_by_its_response_has_no_serial_correlation(by):
+    x, noise, other = simulated()
+    data = {"x": x, "y": x**2 + noise / 4 if by == "x" else other}
+    order = np.concatenate([half[data[by][half].argsort()] for half in np.split(np.arange(200), 2)])
+    found = judged({name: values[order] for name, values in data.items()}, "y ~ x")["durbin_watson"]
+    assert found.statistic < 1
+    assert found.suspect is None
 
 
 def test_a_faint_funnel_does_not_excuse_a_far_typo_that_a_square_reaches():

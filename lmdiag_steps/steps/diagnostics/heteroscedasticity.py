@@ -15,10 +15,17 @@ STEP = Diagnostic(
         "Look at the spread plots for what the variance follows. If each row's precision is known, declare it under "
         "weights. Intervals for single predictions are unreliable until the spread is modelled."
     ),
+    other_faults={
+        "binary_response": (
+            "a yes/no response",
+            "Use a logistic model, which this tool does not check, or rest the conclusions on HC3 errors.",
+        )
+    },
     checks={
         "breusch_pagan": ("Breusch-Pagan", "Koenker's version of the Breusch-Pagan test"),
         "ncv_score": ("Score test", "Cook and Weisberg's score test"),
         "white": ("White's test", "the short form of White's test"),
+        "binary_response": ("Two values", "a count of fitted probabilities outside 0 to 1"),
     },
     thresholds=("alpha", "harmless_df", "curve", "spread", "spread_fail"),
 )

@@ -1,0 +1,33 @@
+"""Is the response a yes or a no? That one cause makes the errors uneven in spread, non-normal and, if rare, far."""
+
+import numpy as np
+
+from lmdiag_steps.verdicts.check import Check
+from lmdiag_steps.verdicts.grading import not_computable, unless_handled
+from lmdiag_steps.verdicts.subject import Subject, once
+
+NAME = "binary_response"
+NOT_JUDGED = "Not judged: with a response of two values, the errors cannot be normal."
+_GLANCE = 16  # rows, which settle it for most responses
+
+
+@once
+def is_binary(subject: Subject) -> bool:
+    y = subject.fit.y
+    if subject.fit.offset is not None or len(set(y[:_GLANCE].tolist())) > 2:
+        return False
+    return bool(y.min() < y.max() and ((y == y.min()) | (y == y.max())).all())
+
+
+def judge(subject: Subject) -> Check:
+    if not is_binary(subject):
+        return not_computable(NAME, "It applies to a response with two values.")
+    fit = subject.fit
+    low, high = fit.y.min(), fit.y.max()
+    slack = 1e-9 * (high - low)
+    outside = int(np.count_nonzero((fit.fitted < low - slack) | (fit.fitted > high + slack)))
+    message = "The response has only two values, so this is a linear probability model, whose errors differ in spread."
+    if outside:
+        message += f" It predicts a probability below 0 or above 1 for {outside:,} of the {fit.n:,} rows."
+    verdict = Check(NAME, "warn", message, None, outside, effect=outside / fit.n, threshold=0)
+    return unless_handled(subject, verdict, "hc3", "cluster", "hac")
