@@ -1,19 +1,18 @@
 """What should I do? A next step for each finding, tried on the data where it is a change to the model."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from lmdiag_steps.steps.advice import collinearity, errors, shape, words
+from lmdiag_steps.steps.advice import collinearity, shape, words
 from lmdiag_steps.steps.advice.pasting import paste
+from lmdiag_steps.steps.advice.planning import CURES, plans, try_all
 from lmdiag_steps.steps.advice.trials import (
     ABOUT_ONE_ROW,
     SEVERITY,
     Bench,
     Findings,
-    Remedy,
-    Situation,
     Trial,
     gross_steps,
     worst_first,
@@ -25,14 +24,6 @@ from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.gross import rows_set_aside
 from lmdiag_steps.verdicts.phrases import listed
 
-Source = Callable[[Situation], Iterator[Remedy]]
-
-_CURES: tuple[Source, ...] = (shape.curves, errors.standard_errors, shape.powers, errors.weights)
-"""Of remedies that do equally well, the earlier is preferred: it changes less of what the coefficients mean."""
-_LONGEST_PLAN = 5
-_CLEARLY_BETTER = 6  # in BIC
-_WORTH_A_SPLINE = 0.9  # of the residual sum of squares that a simpler curve leaves
-_REAL_GAIN = 0.1  # of the share that the finding explains
 _ALTERNATIVES = 2  # for each step
 
 
@@ -74,95 +65,16 @@ def _findings(context: Context) -> Findings:
     return {step: checks for step, checks in found.items() if checks}
 
 
-def _try_all(bench: Bench, before: Trial, sources: Sequence[Source]) -> list[Trial]:
-    """Best first."""
-    situation, trials = bench.situation(before), list[Trial]()
-    for remedy in (remedy for source in sources for remedy in source(situation)):
-        cleared = (t for t in trials if t.remedies[-1].step == remedy.step and remedy.step not in t.findings)
-        if remedy.last_resort and any(cleared):
-            continue
-        trial = bench.attempt(before, remedy)
-        if trial and not _is_idle(trial, situation) and not _is_needless(trial, trials, before):
-            trials.append(trial)
-    return sorted((trial for trial in trials if not _is_poor_curve(trial, trials)), key=lambda trial: trial.badness)
-
-
-def _is_curve(trial: Trial) -> bool:
-    return trial.remedies[-1].step == "linearity" and not trial.remedies[-1].is_power
-
-
-def _is_idle(trial: Trial, situation: Situation) -> bool:
-    """A new shape that fits hardly better has mended nothing, even if its test slips under the cut-off."""
-    if trial.remedies[-1].step == "linearity" and trial.curve_lingers:
-        return True
-    # Gross rows would drown the gain.
-    if not _is_curve(trial) or len(rows_set_aside(situation.subject)):
-        return False
-    return 1 - trial.rss / situation.subject.fit.rss < _REAL_GAIN * situation.findings["linearity"][0].effect
-
-
-def _is_needless(trial: Trial, simpler: Sequence[Trial], before: Trial) -> bool:
-    """A freer curve, which is harder to read, must fit much better than one that already helps."""
-    remedy = trial.remedies[-1]
-    if not (remedy.last_resort and remedy.term):
-        return False
-    rivals = [rival for rival in simpler if rival.remedies[-1].term == remedy.term and rival.improves_on(before)]
-    rivals += [before] * any(earlier.term == remedy.term for earlier in before.remedies)
-    return any(trial.rss > _WORTH_A_SPLINE * rival.rss for rival in rivals)
-
-
-def _is_poor_curve(trial: Trial, rivals: Sequence[Trial]) -> bool:
-    """The wrong shape may pass the checks too, or leave enough noise to hide other faults."""
-    return _is_curve(trial) and any(
-        rival.badness_of("linearity") <= trial.badness_of("linearity") and rival.bic < trial.bic - _CLEARLY_BETTER
-        for rival in filter(_is_curve, rivals)
-    )
-
-
-def _plan(bench: Bench, first_moves: Sequence[Trial]) -> Trial:
-    """A curve may be mended on the response's scale or on another, so both roads are followed to their end."""
-    roads = [first_moves]
-    if "linearity" in bench.start.findings:
-        roads = [[move for move in first_moves if move.remedies[0].is_power == power] for power in (False, True)]
-    logged = _try_all(bench, bench.start, [shape.logs_of_both_sides])
-    plans = [_completed(bench, first) for first in logged if _mends_the_scale(first, bench.start)]
-    plans += [_completed(bench, first) for moves in roads if (first := _best(bench.start, moves))]
-    return min(
-        plans,
-        key=lambda plan: (plan.badness_of("linearity"), plan.badness, len(plan.remedies), len(plan.excused)),
-        default=bench.start,
-    )
-
-
-def _mends_the_scale(trial: Trial, start: Trial) -> bool:
-    """A gross error that stays gross shows that the scale was not the cause."""
-    return trial.badness < start.badness and not gross_steps(trial.findings)
-
-
-def _completed(bench: Bench, plan: Trial) -> Trial:
-    """Add the best remedy for what remains, as long as one helps."""
-    while plan.findings and len(plan.remedies) < _LONGEST_PLAN and (best := _best(plan, _try_all(bench, plan, _CURES))):
-        plan = best
-    return plan
-
-
-def _best(plan: Trial, moves: Sequence[Trial]) -> Trial | None:
-    """A curve goes first, since it distorts the other remedies. Without one, a change of scale is the last resort."""
-    helpful = [move for move in moves if move.improves_on(plan)]
-    straighter = [move for move in helpful if move.remedies[-1].step == "linearity"]
-    same_scale = [move for move in helpful if not move.remedies[-1].is_power]
-    return next(iter(straighter or same_scale or ([] if plan.remedies else helpful)), None)
-
-
 def _advise(bench: Bench) -> Iterator[Row]:
     start = bench.start
-    trials = _try_all(bench, start, _CURES)
-    plan = _plan(bench, trials)
+    trials = try_all(bench, start, CURES)
+    plan, *rivals = plans(bench, trials) or [start]
     if plan.remedies:
-        yield _row(bench, plan)._replace(recommended=True)
+        row = _row(bench, plan)
+        yield row._replace(outcome=f"{row.outcome}{words.other_scale(plan, rivals)}", recommended=True)
     if "vif" in start.findings and "vif" in plan.findings and start.findings["vif"][0].check != "identified":
-        trials += _try_all(bench, start, [collinearity.choices])
-    through = _try_all(bench, start, [shape.curves_through_outliers]) if "outliers" in plan.findings else []
+        trials += try_all(bench, start, [collinearity.choices])
+    through = try_all(bench, start, [shape.curves_through_outliers]) if "outliers" in plan.findings else []
     far_rows = len(rows_set_aside(bench.situation(start).subject)) if through else 0
     through = [trial for trial in through if far_rows - trial.far_rows >= 2]
     trials += through
@@ -176,9 +88,11 @@ def _advise(bench: Bench) -> Iterator[Row]:
         if step == "influence" and _is_the_outlier(start, plan):
             yield Row(step, words.SAME_ROW)
         elif step in plan.findings or (step in gross_steps(start.findings) and is_bent):
-            names = listed([trial.remedies[0].name for trial in failed])
+            names = listed([trial.remedies[0].name for trial in failed if step in trial.findings or step != "vif"])
             advice = words.by_hand(step, (start if step in ABOUT_ONE_ROW else plan).findings[step][0])
             outcome = f"Tried in vain: {names}." if names else None
+            if step in gross_steps(start.findings) and not start.findings.keys() <= {*ABOUT_ONE_ROW, "vif"}:
+                advice += " Then run again, since the other findings may change."
             if step == "outliers" and through:
                 left = through[0].far_rows
                 which = f"{far_rows - left} of the {far_rows} far rows" if left else "those rows"

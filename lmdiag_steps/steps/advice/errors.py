@@ -15,6 +15,7 @@ from lmdiag_steps.stats.selection import forward_selection
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.steps.advice.formulas import centred, rounded
 from lmdiag_steps.steps.advice.trials import Remedy, Situation, gross_steps
+from lmdiag_steps.verdicts.binary import is_binary
 from lmdiag_steps.verdicts.independence import STRONG_CORRELATION
 from lmdiag_steps.verdicts.subject import Subject
 
@@ -40,6 +41,11 @@ def standard_errors(situation: Situation) -> Iterator[Remedy]:
         yield Remedy("independence", "Newey-West errors", advice, {"inference": "hac"})
     if "heteroscedasticity" in findings and subject.spec.inference == "classical":
         advice = f"Rest the conclusions on HC3 errors, which hold when the spread varies. {_STAY}"
+        if is_binary(subject):
+            advice = (
+                "A logistic model suits a yes/no response, but this tool does not check one. To keep the linear model, "
+                f"whose coefficients are differences in probability, rest the conclusions on HC3 errors. {_STAY}"
+            )
         yield Remedy("heteroscedasticity", "HC3 errors", advice, {"inference": "hc3"})
 
 
@@ -89,6 +95,8 @@ def weights(situation: Situation) -> Iterator[Remedy]:
     if "heteroscedasticity" not in situation.findings or gross_steps(situation.findings):
         return
     subject = situation.subject
+    if is_binary(subject):
+        return
     target = log_squared_residuals(subject.fit)
     if np.isnan(target).all():
         return

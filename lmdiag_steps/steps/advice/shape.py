@@ -21,8 +21,9 @@ from lmdiag_steps.verdicts.interactions import alarming_interaction, strongest_i
 from lmdiag_steps.verdicts.phrases import listed
 from lmdiag_steps.verdicts.straightening import leading_interaction
 
-_WORTH_TRYING = 0.004  # the p-value of an interaction
+_WORTH_TRYING = 0.01  # the p-value of an interaction
 _FAR_FROM_ZERO = 30  # standard deviations
+_WIDE = 4  # the largest value over the smallest; on a narrower range, a root is all but straight
 _MAGNITUDES = 30  # the largest value over the smallest
 _POWERS = {
     0.0: ("log({})", "the log of {}", "relative changes, in the geometric mean"),
@@ -33,15 +34,15 @@ _POWERS = {
     2.0: ("I({}^2)", "the square of {}", "changes in the square"),
 }
 """The response, its name and what the coefficients then describe. Those that are easiest to read come first."""
-_LOG_OF_COUNTS = ("log1p({})", "the log of {} + 1", "changes in that log, which depend on the units")
+_LOG_OF_COUNTS = ("log1p({})", "the log of {} + 1", "changes in that log")
 
 
 def curves(situation: Situation) -> Iterator[Remedy]:
     if "linearity" not in situation.findings:
         return
-    if (variable := _most_curved(situation)) is not None:
-        yield from _bends(situation, variable)
-    yield from _interaction(situation)
+    variable = _most_curved(situation)
+    remedies = [*(_bends(situation, variable) if variable else ()), *_interaction(situation)]
+    yield from sorted(remedies, key=lambda remedy: remedy.is_spline)
 
 
 def curves_through_outliers(situation: Situation) -> Iterator[Remedy]:
@@ -92,8 +93,12 @@ def _bends(situation: Situation, variable: str) -> Iterator[Remedy]:
     assert values is not None
     is_straight, term = [term.name for term in terms] == [variable], terms[0].name
 
-    def remedy(name: str, advice: str, formula: str, last_resort: bool = False) -> Remedy:
-        return Remedy("linearity", f"{name} of {variable}", advice, {"formula": formula}, term, last_resort)
+    def remedy(name: str, advice: str, formula: str, last_resort: bool = False, is_spline: bool = False) -> Remedy:
+        name, changes = f"{name} of {variable}", {"formula": formula}
+        return Remedy("linearity", name, advice, changes, term, last_resort, is_spline, terms[0].sources)
+
+    def in_its_place(name: str, advice: str, form: str, last_resort: bool = False) -> Remedy:
+        return remedy(name, advice, replace_variable(design.formula, variable, form.format(variable)), last_resort)
 
     if is_straight:
         # The square of a variable far from 0, such as a year, is all but the variable itself.
@@ -103,11 +108,16 @@ def _bends(situation: Situation, variable: str) -> Iterator[Remedy]:
             advice += f" The coefficient of {variable} then no longer gives its overall effect: read the fitted curve."
         simple = [remedy("a square", advice, add_terms(situation.subject.spec.formula, [f"I({shifted}^2)"]))]
         whole = situation.declared.variable(variable)
-        if variable == quote_name(terms[0].sources[0]) and isinstance(whole, Numbers) and whole.values.min() > 0:
+        is_plain = variable == quote_name(terms[0].sources[0])
+        lowest = whole.values.min() if is_plain and isinstance(whole, Numbers) else -1
+        if lowest > 0:
             advice = f"Take the log of {variable}. Its coefficient then describes relative changes in {variable}."
-            simple.append(remedy("the log", advice, replace_variable(design.formula, variable, f"log({variable})")))
+            simple.append(in_its_place("the log", advice, "log({})"))
         # The earlier wins a tie, and a parabola would swing across the gaps between a skewed variable's far values.
         yield from reversed(simple) if _spans_magnitudes(situation.declared, variable) else simple
+        if lowest >= 0 and values.max() > _WIDE * lowest:
+            advice = f"Take the square root of {variable}, so that its slope flattens as it grows."
+            yield in_its_place("the square root", advice, "sqrt({})", last_resort=True)
     # A free curve would reach for a gross error, and then hide it.
     if any(situation.findings[step][0].status == "fail" for step in gross_steps(situation.findings)):
         return
@@ -120,10 +130,10 @@ def _bends(situation: Situation, variable: str) -> Iterator[Remedy]:
             replace_variable(design.formula, term, spline) if len(terms) == 1 else swap_terms(design, terms, [spline])
         )
         advice = f"Give {base} a natural spline. Its coefficients mean little one by one: read the fitted curve."
-        yield remedy(f"a spline with {df} df", advice, formula, last_resort=True)
+        yield remedy(f"a spline with {df} df", advice, formula, last_resort=True, is_spline=True)
     if is_straight and 3 < distinct <= min(7, len(values) / 3):
         advice = f"Treat the {distinct} values of {variable} as levels, each with its own mean."
-        yield remedy("a factor", advice, replace_variable(design.formula, variable, f"factor({variable})"), True)
+        yield in_its_place("a factor", advice, "factor({})", last_resort=True)
 
 
 def _interaction(situation: Situation) -> Iterator[Remedy]:
@@ -131,6 +141,10 @@ def _interaction(situation: Situation) -> Iterator[Remedy]:
     if (found := strongest_interaction(subject)) and found.test.outcome.p_value < _WORTH_TRYING:
         # It would take away the focus's one effect, for a fault that the declared model was not even found to have.
         if situation.design.formula != situation.declared.formula and not set(found.pair).isdisjoint(subject.focus):
+            return
+        # Nobody could read its product with a spline that was only just added.
+        declared = {term.name for term in situation.declared.terms}
+        if any(term.kind == "basis" and term.name not in declared for term in found.pair):
             return
         first, second = (term.name for term in found.pair)
         advice = (
@@ -152,14 +166,12 @@ def _spans_magnitudes(design: Design, name: str) -> bool:
     return bool(0 < _MAGNITUDES * values.min() < values.max() and values.mean() > 1.25 * np.median(values))
 
 
-def logs_of_both_sides(situation: Situation) -> Iterator[Remedy]:
-    """For a power law, which the log of either side alone makes worse, and whose largest rows pass for outliers."""
+def logs_of_wide_columns(situation: Situation) -> Iterator[Remedy]:
+    """Their largest rows pass for outliers, and a power law only gets worse with the log of either side alone."""
     step = next((s for s in (*SHAPED_BY_A_POWER, *ABOUT_ONE_ROW) if s in situation.findings), None)
     design = situation.declared
     response = quote_name(design.sources[0])
     if step is None or design.offset is not None or design.response != response:
-        return
-    if not _spans_magnitudes(design, response):
         return
     plain = [
         variable
@@ -171,11 +183,24 @@ def logs_of_both_sides(situation: Situation) -> Iterator[Remedy]:
     formula = design.formula
     for variable in wide:
         formula = replace_variable(formula, variable, f"log({variable})")
+    if not _spans_magnitudes(design, response):
+        what, spans = (f"the logs of {listed(wide)}", "span") if wide[1:] else (f"the log of {wide[0]}", "spans")
+        advice = f"Take {what}, which {spans} orders of magnitude, so that the largest values no longer decide the fit."
+        if not situation.findings.keys().isdisjoint(ABOUT_ONE_ROW):
+            yield Remedy(step, what, advice, {"formula": formula})
+        return
     what = f"the logs of {listed([response, *wide])}"
     advice = f"Take {what}, which span orders of magnitude. This changes what the coefficients mean."
     reading = f"That of a logged predictor is the percent change in {response} for 1% more of it."
     changes = {"formula": replace_response(formula, f"log({response})")}
-    yield Remedy(step, what, advice, changes, is_power=True, expected=True, reading=reading)
+    stretch = _stretch(situation.subject.fit.y, 0)
+    yield Remedy(step, what, advice, changes, is_power=True, stretch=stretch, expected=True, reading=reading)
+
+
+def _stretch(values: Floats, power: float) -> float:
+    """The mean log of a power's derivative. A root's is infinite at 0, which therefore counts as a small value."""
+    logs = np.log(values.clip(values[values > 0].min() / 2))
+    return float((power - 1) * logs.mean() + np.log(abs(power) or 1))
 
 
 def powers(situation: Situation) -> Iterator[Remedy]:
@@ -191,7 +216,9 @@ def powers(situation: Situation) -> Iterator[Remedy]:
         return
     if not ((values > values.min()) & (values < values.max())).any():
         return
-    options = [_POWERS[1 / 2], _LOG_OF_COUNTS] if current == 1 else []
+    options = {_POWERS[1 / 2]: _stretch(values, 1 / 2)} if current == 1 else {}
+    if options and (values == values.round()).all():
+        options[_LOG_OF_COUNTS] = _stretch(values + 1, 0)
     beyond = []
     if whole.values.min() > 0:
         profile = box_cox_profile(replace(fit, y=values))
@@ -201,12 +228,15 @@ def powers(situation: Situation) -> Iterator[Remedy]:
         wanted = [*nearest, 0.0] if profile.best < 1 / 2 else nearest
         low, high = profile.interval
         in_order = sorted(_POWERS, key=lambda power: bool(power) and not low <= power <= high)
-        options = [_POWERS[power] for power in in_order if power in wanted and power != current]
+        options = {
+            _POWERS[power]: _stretch(values, power) - _stretch(values, current)
+            for power in in_order
+            if power in wanted and power != current
+        }
         beyond = [_POWERS[power][0] for power in _POWERS if power < low < current]
-    for form, words, meaning in options:
+    for (form, words, meaning), stretch in options.items():
         what = words.format(name)
         changes = {"formula": replace_response(situation.subject.spec.formula, form.format(name))}
         advice = f"Model {what}. This changes what the coefficients mean: they describe {meaning}."
-        yield Remedy(
-            step, what, advice, changes, is_power=True, is_beyond=form in beyond, expected=form.startswith("log(")
-        )
+        remedy = Remedy(step, what, advice, changes, is_power=True, stretch=stretch)
+        yield remedy._replace(is_beyond=form in beyond, expected=form.startswith("log("))

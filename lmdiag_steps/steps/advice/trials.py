@@ -30,7 +30,8 @@ SEVERITY = {"warn": 1, "fail": 2}
 _LEAST_DF = 4  # with fewer, findings vanish because nothing can be detected
 _NO_SMALLER = 0.9
 _STILL_PLAIN = 0.01  # the p-value of the plain test
-_SHARES = ("interaction", "curvature", "reset", "lack_of_fit")  # the checks whose effect is 0 without the fault
+_SHAPES = (("interaction",), ("curvature", "reset"), ("lack_of_fit",))
+"""The checks whose effect is 0 without the fault. Those of one entry measure it alike."""
 _MOST_ROWS = 50_000
 _MOST_VALUES = 4_000_000
 _ROWS_A_COLUMN = 10
@@ -64,9 +65,18 @@ def _severity(checks: Sequence[Check] | None) -> int:
 
 def _lingers(findings: Sequence[Check], now: Sequence[Check]) -> bool:
     """Terms are not matched, since a remedy may rename them."""
-    half = max((check.effect for check in findings if check.check in _SHARES), default=inf) / 2
-    quiet = (check for check in now if check.check in _SHARES and not check.is_alarm)
-    return any(check.p_value < _STILL_PLAIN and check.effect >= max(check.threshold, half) for check in quiet)
+    halves = {
+        name: max((check.effect for check in findings if check.check in alike), default=inf) / 2
+        for alike in _SHAPES
+        for name in alike
+    }
+    quiet = (check for check in now if check.check in halves and not check.is_alarm and check.p_value < _STILL_PLAIN)
+    return any(check.effect >= max(check.threshold, halves[check.check]) for check in quiet)
+
+
+def _bic(fit: LinearFit) -> float:
+    weighting = 0.0 if fit.weights is None else float(np.log(fit.weights).sum())
+    return fit.n * log(max(fit.rss, fit.rounding_rss, 1e-300)) - weighting + fit.k * log(fit.n)
 
 
 class Remedy(NamedTuple):
@@ -79,8 +89,13 @@ class Remedy(NamedTuple):
     term: str | None = None
     last_resort: bool = False
     """Not worth trying once a simpler remedy has cleared the step."""
+    is_spline: bool = False
+    bends: tuple[str, ...] = ()
+    """The columns whose curve it shapes."""
     is_power: bool = False
     """A power of the response, which can overshoot."""
+    stretch: float = 0.0
+    """The mean log of that power's derivative, which makes likelihoods on two scales comparable."""
     is_beyond: bool = False
     """A power that goes further than Box and Cox's interval."""
     expected: bool = False
@@ -98,6 +113,7 @@ class Trial:
     changes: Changes = field(default_factory=dict)
     rss: float = nan
     bic: float = nan
+    """Less that of the declared model, and on its scale."""
     moves: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     """The estimates before and after, of focus coefficients that keep their meaning and move by a standard error."""
 
@@ -114,6 +130,10 @@ class Trial:
         """Fewer findings count as progress, as when one of two curves is mended."""
         checks = self.findings.get(step, ())
         return _severity(checks) + len(checks) / (len(checks) + 3)
+
+    @property
+    def is_rescaled(self) -> bool:
+        return any(remedy.is_power for remedy in self.remedies)
 
     @property
     def excused(self) -> set[str]:
@@ -133,6 +153,9 @@ class Trial:
     def improves_on(self, other: "Trial") -> bool:
         remedy, is_better = self.remedies[-1], self.badness < other.badness
         if remedy.is_power:
+            is_straighter = self.badness_of("linearity") < other.badness_of("linearity")
+            if is_straighter and "linearity" not in self.findings and not remedy.is_beyond:
+                return self.badness <= other.badness
             harms = self.overshoots(other) or any(step in SHAPED_BY_A_POWER for step in self.worse_than(other))
             return is_better and not harms
         # A curve biases the estimates and hides other faults, so mending it is right whatever then shows.
@@ -161,11 +184,13 @@ class Bench:
     """One model's trials. It holds one changed fit at a time."""
 
     def __init__(self, context: Context, findings: Findings) -> None:
-        self.context, self.start = context, Trial(findings)
+        self.context, self.start = context, Trial(findings, bic=0.0)
         n, k = len(context.design.rows), len(context.design.names)
         size = max(min(_MOST_ROWS, _MOST_VALUES // k), _ROWS_A_COLUMN * k) // _RUN * _RUN
         self.sample_size = size if n > size else None
         self._latest: dict[tuple[Any, ...], tuple[Design, LinearFit]] = {}
+        declared = self._build({}, sampled=True)[1].fit
+        self.rows, self._declared_bic = declared.n, _bic(declared)
 
     def situation(self, trial: Trial) -> Situation:
         design, subject = self._build(trial.changes, sampled=True)
@@ -196,10 +221,11 @@ class Bench:
                 self.start.findings.get("linearity", ()), judged["linearity"]
             )
         findings, fit = {step: found for step, found in findings.items() if found}, subject.fit
-        rss = max(fit.rss, fit.rounding_rss, 1e-300)
-        bic, moves = fit.n * log(rss) + fit.k * log(fit.n), {} if sampled else self._moves(design, subject)
-        far_rows = len(rows_set_aside(subject))
-        return Trial(findings, (*before.remedies, remedy), changes, rss, bic, moves, far_rows, lingers)
+        remedies, moves = (*before.remedies, remedy), {} if sampled else self._moves(design, subject)
+        bic = 0.0
+        if is_refit(changes):
+            bic = _bic(fit) - 2 * fit.n * sum(one.stretch for one in remedies) - self._declared_bic
+        return Trial(findings, remedies, changes, fit.rss, bic, moves, len(rows_set_aside(subject)), lingers)
 
     def _moves(self, design: Design, after: Subject) -> dict[str, tuple[float, float]]:
         before = self.context.subject

@@ -22,8 +22,8 @@ def _gist(finding: Check) -> str:
 
 
 def _is_eased(step: str, before: Trial, after: Trial) -> bool:
-    is_aimed_at = step == after.remedies[-1].step == "linearity" and not after.remedies[-1].is_power
-    return after.badness_of(step) < before.badness_of(step) or (is_aimed_at and after.improves_on(before))
+    is_reshaped = step == "linearity" and _reshapes(after.remedies) and after.bic < 0
+    return after.badness_of(step) < before.badness_of(step) or is_reshaped
 
 
 def bends_to_a_group(before: Trial, after: Trial) -> bool:
@@ -35,8 +35,7 @@ def bends_to_a_group(before: Trial, after: Trial) -> bool:
 def bends_to_an_outlier(before: Trial, after: Trial) -> bool:
     if not _reshapes(after.remedies):
         return False
-    is_rescaled = any(remedy.is_power for remedy in after.remedies)
-    return any(step in after.findings or not is_rescaled for step in gross_steps(before.findings))
+    return any(step in after.findings or not after.is_rescaled for step in gross_steps(before.findings))
 
 
 def _reshapes(remedies: Sequence[Remedy]) -> bool:
@@ -61,12 +60,11 @@ def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
         sentences.append("That fault keeps over half its size, though.")
     if moves := [f"{name} from {number(old)} to {number(new)}" for name, (old, new) in after.moves.items()]:
         sentences.append(f"It moves {listed(moves, 3)}.")
-    is_rescaled = any(remedy.is_power for remedy in after.remedies)
     if bends_to_a_group(before, after):
         sentences.append("But it does so by bending to the group, so use it only if those rows are like the others.")
     elif bends_to_an_outlier(before, after):
         sentences.append("Settle the outlier first: while it is in the data, the new shape bends towards it.")
-    elif is_rescaled and gross_steps(before.findings) and after.findings.keys().isdisjoint(ABOUT_ONE_ROW):
+    elif after.is_rescaled and gross_steps(before.findings) and after.findings.keys().isdisjoint(ABOUT_ONE_ROW):
         sentences.append("So the scale may be the cause, but check each far row's record too.")
     if worse:
         checks = f"{listed([DIAGNOSTICS[step].title.lower() for step in worse])} check{'s' * (len(worse) > 1)}"
@@ -80,6 +78,17 @@ def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
         sentences.append(f"Still there{', though weaker' * (staying == gains['eases'])}: {_named(staying, after)}.")
     is_clear = not (after.findings or bends_to_a_group(before, after))
     return " ".join(sentences + ["No warning remains."] * is_clear)
+
+
+def other_scale(plan: Trial, rivals: Sequence[Trial]) -> str:
+    """Whether to change the response's scale depends on the study's question, so a rival as good is named."""
+    for rival in (rival for rival in rivals if rival.badness <= plan.badness and not rival.curve_lingers):
+        names = [remedy.name for remedy in rival.remedies]
+        if plan.is_rescaled and not rival.is_rescaled and len(names) <= 2:
+            return f" To keep the response's units, use {listed(names)} instead."
+        if rival.is_rescaled and not plan.is_rescaled and len(names) == 1:
+            return f" If another scale suits the question, {names[0]} will also do."
+    return ""
 
 
 def in_turn(remedies: Sequence[Remedy]) -> str:
