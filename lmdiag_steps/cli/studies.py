@@ -12,6 +12,7 @@ from lmdiag_steps.workflow import PIPELINE, SNAKEFILE
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _PROFILE = Path("profiles/default")
+_DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".parquet", ".dta", ".sav", ".rds", ".rdata", ".xpt")
 
 _STUB = '''"""Lets `snakemake --configfile study.yaml` run the installed lmdiag-steps in this folder."""
 
@@ -51,8 +52,14 @@ def init(folder: Path) -> None:
     click.echo(f"Wrote {folder / 'study.yaml'}. In its folder, run: snakemake --configfile study.yaml")
 
 
+def _no_data_file(_context: click.Context, _parameter: click.Parameter, study: Path) -> Path:
+    if study.suffix.lower() in _DATA_SUFFIXES:
+        raise click.BadParameter(f'that is a data file. For one model, use: lmdiag check {study} "y ~ x"')
+    return study
+
+
 @click.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})
-@click.argument("study", type=_FILE)
+@click.argument("study", type=_FILE, callback=_no_data_file)
 @click.argument("flags", nargs=-1, type=click.UNPROCESSED)
 def run(study: Path, flags: tuple[str, ...]) -> None:
     """Run a study from any folder. FLAGS go to Snakemake."""
@@ -70,7 +77,7 @@ def run(study: Path, flags: tuple[str, ...]) -> None:
 
 
 @click.command()
-@click.argument("study", type=_FILE)
+@click.argument("study", type=_FILE, callback=_no_data_file)
 def validate(study: Path) -> None:
     """List all of a study's mistakes, without fitting. Exits 1 if there are any."""
     from lmdiag_steps.workflow.studies import open_study

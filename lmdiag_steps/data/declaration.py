@@ -1,5 +1,6 @@
 """Checks a model's formula, subset, weights, order and clusters against its dataset."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from lmdiag_steps.data.ordering import sort_keys
 from lmdiag_steps.data.values import Basis, Mask, raise_doubt
 from lmdiag_steps.errors import Key, Mistake, collecting, raise_all, under
 from lmdiag_steps.language.formula import Formula, add_terms, parse_formula
-from lmdiag_steps.language.nodes import Call, Name, Node, Number, brief, names_in, quote_text
+from lmdiag_steps.language.nodes import Call, Name, Node, Number, brief, names_in, quote_name, quote_text
 from lmdiag_steps.stats.blocks import Ints
 from lmdiag_steps.study.model import ModelSpec, VarianceModel
 
@@ -90,7 +91,11 @@ class _Checker:
         raise_all(list({(mistake.key, mistake.message): mistake for mistake in self.found}.values()))
 
     def subset(self, text: str) -> None:
-        value = self.frame.scope.single(self.frame.scope.parse(text))
+        node = self.frame.scope.parse(text)
+        if re.fullmatch(r"[-c(),:\d\s]+", text) and not self.frame.sources(node):
+            instead = f"{quote_name(self.dataset.id)} != ..." if self.dataset.id else "age > 20"
+            raise Mistake(f"The subset must be a condition on columns, such as {instead}. Row numbers are not read.")
+        value = self.frame.scope.single(node)
         if not (isinstance(value.column, Factor) and value.column.logical):
             example = quote_text(value.factor().levels[0]) if value.is_text and value.factor().levels else 1
             raise Mistake(f"The subset must be a condition, such as {value} == {example}.")

@@ -23,7 +23,7 @@ def outliers(by_fitted: Cloud, by_row: Cloud, limit: float, family_limit: float,
     reached = by_row.y.covers(family_limit) or by_row.y.covers(-family_limit)
     words = f"Bonferroni limits ±{text.number(family_limit)}{'' if reached else ' (off the scale)'}"
     legend.append(key.entry(words, style.INK, "dashed"))
-    hint = f"Good: about {100 * alpha:g}% of cases beyond the t limits, and none beyond the Bonferroni limits."
+    hint = f"Ideal: about {100 * alpha:g}% of cases beyond the t limits, and none beyond the Bonferroni limits."
     return figure("Outliers", hint, panels, legend=() if by_row.is_empty else legend)
 
 
@@ -31,7 +31,7 @@ def leverage(by_row: Cloud, quantiles: tuple[Floats, Floats], limit: float) -> b
     # In a balanced design every leverage may equal the limit but for rounding.
     limit *= 1 + 1e-12
     panels = [index_plot(by_row, "By row", limits=[limit]), half_normal_plot(quantiles, by_row, "Half-normal")]
-    return figure("Leverage", "Good: no case far above the others, and no jump at the end of the curve.", panels)
+    return figure("Leverage", "Ideal: no case far above the others, and no jump at the end of the curve.", panels)
 
 
 def pairs(variables: Sequence[Axis], marked: Ints, flagged: int, named: Mapping[int, str], kind: str) -> bytes:
@@ -55,5 +55,5 @@ def pairs(variables: Sequence[Axis], marked: Ints, flagged: int, named: Mapping[
     legend = [key.entry(which, style.FLAGGED), key.entry("other cases", style.GREY)]
     if any(axis.has_far_values for axis in variables):
         legend.append(key.entry("far values, drawn at the edge", style.GREY, "right"))
-    hint = "Good: flagged cases form no group of their own, and none has an impossible value."
+    hint = "Ideal: flagged cases form no group of their own, and none has an impossible value."
     return figure(f"Where the {kind} lie", hint, panels, columns=count - 1, legend=legend, gap=8)

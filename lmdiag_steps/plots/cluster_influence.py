@@ -42,5 +42,5 @@ def clusters(label: str, names: Sequence[str], count: int, cooks_d: Floats, chan
         words += f", clustered error {text.number(change.std_error)}" * bool(change.std_error > 0)
         panels[-1].legend(words, mark="none")
     some = f" (the {len(names)} most influential of {count:,})" * (count > len(names))
-    hint = "Good: no cluster stands far apart from the rest, and every change is small beside the standard error."
+    hint = "Ideal: no cluster stands far apart from the rest, and every change is small beside the standard error."
     return figure(f"When one cluster is left out{some}", hint, panels, columns=len(panels))

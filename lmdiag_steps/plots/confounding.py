@@ -30,7 +30,7 @@ def contour_plot(coefficients: Sequence[Contours]) -> bytes:
         key.entry("Other adjusted estimates", style.GREY, "dashed"),
         key.entry("Robustness value", style.FLAGGED),
     ]
-    hint = "Good: confounders as strong as the benchmark lie well below the solid line, where the estimate becomes 0."
+    hint = "Ideal: confounders as strong as the benchmark lie well below the solid line, where the estimate becomes 0."
     return figure("Omitted confounders", hint, map(_panel, coefficients), legend=legend)
 
 

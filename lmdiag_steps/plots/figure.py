@@ -4,7 +4,7 @@
 >>> panel = Panel(x, y, "Residuals against age")
 >>> panel.points(x.values, y.values)
 >>> panel.hline(0)
->>> png = figure("Residuals", "Good: an even band around zero.", [panel])
+>>> png = figure("Residuals", "Ideal: an even band around zero.", [panel])
 """
 
 from collections.abc import Iterable, Sequence

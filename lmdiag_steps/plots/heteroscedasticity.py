@@ -8,7 +8,7 @@ from lmdiag_steps.plots.figure import figure
 
 
 def spread(clouds: Iterable[Cloud], mean: float, page: str) -> bytes:
-    hint = "Good: level smooths whose bands hold the dashed line, and boxes at one height."
+    hint = "Ideal: level smooths whose bands hold the dashed line, and boxes at one height."
     legend = [
         smooth_entry(),
         key.entry("pointwise 95% band", style.SMOOTH, "band"),

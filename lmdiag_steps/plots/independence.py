@@ -26,6 +26,6 @@ def independence(in_order: Cloud, lagged: Cloud, correlations: Floats, margin: f
     bars.segments(lags, 0, lags, correlations, width=3)
     bars.legend("95% range under independence", style.SMOOTH, "band")
 
-    hint = "Good: no runs or waves, a round cloud with a level line, and about 19 bars in 20 inside the band."
+    hint = "Ideal: no runs or waves, a round cloud with a level line, and about 19 bars in 20 inside the band."
     panels = [sequence, scatter(lagged, "Each against the one before", slope=correlations[0]), bars]
     return figure("Independence of the residuals", hint, panels)

@@ -36,12 +36,12 @@ def influence(
         index_plot(dffits, "DFFITS", limits=[-limits["dffits"], limits["dffits"]]),
         index_plot(covratio, "COVRATIO", level=1, limits=[1 - limits["covratio"], 1 + limits["covratio"]]),
     ]
-    hint = "Good: no case stands far apart from the rest. Some beyond a cut-off are to be expected."
+    hint = "Ideal: no case stands far apart from the rest. Some beyond a cut-off are to be expected."
     return figure("Influence", hint + note, panels)
 
 
 def dfbetas(clouds: Iterable[Cloud], limit: float, page: str) -> bytes:
-    hint = "Good: no case moves a coefficient by much of a standard error. Positive: the case raises it."
+    hint = "Ideal: no case moves a coefficient by much of a standard error. Positive: the case raises it."
     panels = (index_plot(cloud, limits=[-limit, limit]) for cloud in clouds)
     return figure(f"DFBETAS{page}", hint, panels)
 
@@ -54,7 +54,7 @@ def focus_changes(changes: Iterable[tuple[Cloud, float, float]], page: str) -> b
         panel.legend(f"estimate {text.number(estimate)}, classical standard error {text.number(error)}", mark="none")
         return panel
 
-    hint = "Good: every change is small beside the standard error."
+    hint = "Ideal: every change is small beside the standard error."
     return figure(f"Change when one case is left out{page}", hint, (panel_of(*change) for change in changes))
 
 
@@ -84,7 +84,7 @@ def every_measure(names: Sequence[str], measures: Sequence[Measure], n: int) -> 
         return panel
 
     shown = "every case" if len(names) == n else f"the {len(names)} most influential of {n:,} cases"
-    hint = "Good: no case is flagged all along its line. A coefficient's column shows its DFBETAS."
+    hint = "Ideal: no case is flagged all along its line. A coefficient's column shows its DFBETAS."
     legend = [key.entry("flagged", style.FLAGGED), key.entry("not flagged", style.DATA, "ring")]
     panels = map(panel_of, measures)
     return figure(f"Every measure for {shown}", hint, panels, columns=len(measures), legend=legend, gap=14)

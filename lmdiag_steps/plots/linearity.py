@@ -20,7 +20,7 @@ def partial_residuals(terms: Iterable[tuple[Cloud, tuple[Floats, Floats] | None]
             panel.line(*share, style.INK, style.THIN_LINE, dashed=True)
         return panel
 
-    hint = "Good: each smooth follows the model's dashed line. Where it parts from it, it shows a better shape."
+    hint = "Ideal: each smooth follows the model's dashed line. Where it parts from it, it shows a better shape."
     legend = [smooth_entry(), key.entry("model", style.INK, "dashed")]
     return figure(f"Partial residuals{page}", hint, (panel_of(*term) for term in terms), legend=legend)
 
@@ -32,17 +32,17 @@ def added_variable_panel(cloud: Cloud, estimate: float) -> Panel:
 
 
 def added_variables(panels: Iterable[Panel], page: str) -> bytes:
-    hint = "Good: many points support each line, whose slope is the coefficient; no few at the ends decide it."
+    hint = "Ideal: many points support each line, whose slope is the coefficient; no few at the ends decide it."
     return figure(f"Added-variable plots{page}", hint, panels)
 
 
 def detrended(panels: Iterable[Panel], page: str) -> bytes:
-    hint = "Good: with the fitted line taken out, each smooth stays near zero."
+    hint = "Ideal: with the fitted line taken out, each smooth stays near zero."
     return figure(f"Detrended added-variable plots{page}", hint, panels, legend=[smooth_entry()])
 
 
 def interaction(clouds: Iterable[Cloud], name: str) -> bytes:
-    hint = "Good: every panel is level at zero. Lines or boxes that differ between the panels show the interaction."
+    hint = "Ideal: every panel is level at zero. Lines or boxes that differ between the panels show the interaction."
     return figure(f"The missing interaction {name}", hint, map(scatter, clouds))
 
 
@@ -60,5 +60,5 @@ def box_cox(profile: BoxCox, response: str) -> bytes:
     )
     panel.legend("95% interval", style.SMOOTH, "band")
     panel.legend("no transformation", style.REFERENCE, "dashed")
-    hint = "Good: the peak is near 1. Near 0 suggests the logarithm, near 0.5 the square root."
+    hint = "Ideal: the peak is near 1. Near 0 suggests the logarithm, near 0.5 the square root."
     return figure("Box-Cox profile", hint, [panel])

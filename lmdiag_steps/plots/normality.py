@@ -32,7 +32,7 @@ def normality(y: Axis, named: Mapping[int, str], quantiles: QuantilePlot, bars: 
     box_panel.boxes(box)
     box_panel.cases(0, [value for value, _ in names], [name for _, name in names])
     panels = [qq_plot(quantiles, y, "Normal Q-Q", names), _histogram(bars, y.label), box_panel]
-    hint = "Good: points along the line and mostly inside the envelope; one symmetric bell; a balanced box."
+    hint = "Ideal: points along the line and mostly inside the envelope; one symmetric bell; a balanced box."
     return figure("Normality of the residuals", hint, panels)
 
 

@@ -102,7 +102,7 @@ def effects(clouds: Iterable[tuple[Cloud, bool]], adjusted: bool, part: str) -> 
             draw_curves(panel, [(curve, style.SMOOTH)])
         return panel
 
-    hint = "Good: the curve runs through the middle of the points."
+    hint = "Ideal: the curve runs through the middle of the points."
     if adjusted:
         hint = "A curve holds the other predictors at typical values. The points are the raw data, so may stray."
     legend = [key.entry("fitted mean", style.SMOOTH, "line"), key.entry("classical 95% interval", style.SMOOTH, "band")]
@@ -154,5 +154,5 @@ def hat_matrix(hat: Floats, names: Sequence[str]) -> bytes:
     panel.image(hat, (-limit, limit), style.DIVERGING, label="Weight")
     for (row, column), value in np.ndenumerate(hat) if n <= _PRINTED_UP_TO else ():
         panel.text(column, row, f"{value:z.2f}".replace("-", "−"))
-    hint = "The weight of each response in each fitted value. Good: nothing on the diagonal, the leverages, is near 1."
+    hint = "The weight of each response in each fitted value. Ideal: nothing on the diagonal, the leverages, is near 1."
     return figure("The hat matrix", hint, [panel])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lmdiag_steps.plots import style, text
+from lmdiag_steps.plots import style
 from lmdiag_steps.plots.axis import Axis
 from lmdiag_steps.plots.charts import Cloud, index_plot, qq_plot, scatter, smooth_entry, valued_names
 from lmdiag_steps.plots.figure import figure
@@ -40,7 +40,7 @@ def overview(parts: Overview) -> bytes:
         _with_cook_contours(parts.by_leverage, parts.k),
         _with_residual_contours(parts.cook_by_leverage, parts.k),
     ]
-    hint = "Good: level smooths, Q-Q points on the line, and no case far from the rest or beyond a Cook contour."
+    hint = "Ideal: level smooths, Q-Q points on the line, and no case far from the rest or beyond a Cook contour."
     return figure("Overview", hint + parts.note, panels, legend=[smooth_entry()])
 
 
@@ -64,8 +64,7 @@ def _with_cook_contours(cloud: Cloud, k: int) -> Panel:
             if cloud.y.covers(residual[-1]):
                 reached = True
                 panel.line(hat, residual, style.INK, style.THIN_LINE, dashed=True)
-                panel.labels(hat[-1], residual[-1], [text.number(distance)], style.MUTED)
-    panel.legend(f"Cook's distance 0.5 and 1{'' if reached else ' (off the scale)'}", style.INK, "dashed")
+    panel.legend(f"Cook's distance 0.5 {'(inner) and 1' if reached else 'and 1 (off the scale)'}", style.INK, "dashed")
     return panel
 
 
@@ -92,10 +91,10 @@ def against_fitted(raw: Cloud, standardized: Cloud, studentized: Cloud, by_row: 
         scatter(studentized, "Studentized against fitted"),
         scatter(by_row, "Standardized against row"),
     ]
-    hint = "Good: an even band around zero, with no curve, funnel or drift."
+    hint = "Ideal: an even band around zero, with no curve, funnel or drift."
     return figure("Residuals", hint, panels, legend=[smooth_entry()])
 
 
 def against_predictors(clouds: Iterable[Cloud], page: str) -> bytes:
-    hint = "Good: smooths and medians stay near zero. A bend means that the term needs another form."
+    hint = "Ideal: smooths and medians stay near zero. A bend means that the term needs another form."
     return figure(f"Residuals against each predictor{page}", hint, map(scatter, clouds), legend=[smooth_entry()])

@@ -73,7 +73,7 @@ def specification_curve(title: str, label: str, shown: Estimates, options: Seque
     panels = [curve, _strips(x, outcomes, colours, order, hide="x" if options else "")]
     if options:
         panels.append(_strips(x, options, [style.DATA] * len(options), order))
-    hint = "Good: a flat curve on one side of zero. A choice whose marks gather at one end moves the estimate."
+    hint = "Ideal: a flat curve on one side of zero. A choice whose marks gather at one end moves the estimate."
     if not singly:
         hint += " Each bar's height is the share of the specifications there that it applies to."
     return figure(title, hint, panels, columns=1, gap=8)
@@ -149,5 +149,5 @@ def choice_bars(title: str, label: str, bars: Sequence[tuple[str, Sequence[str],
         drawn.bars(0, rows - 0.32, lengths, rows + 0.32)
         return drawn
 
-    hint = "Good: short bars. Each compares specifications that agree in every other choice."
+    hint = "Ideal: short bars. Each compares specifications that agree in every other choice."
     return figure(title, hint, (panel(*one) for one in bars), columns=1 if is_wide else 2)

@@ -68,7 +68,7 @@ def among_normal_samples(residuals: QuantilePlot, simulated: Sequence[QuantilePl
     y = Axis(np.concatenate([plot.sample[[0, -1]] for plot in (residuals, *simulated)]))
     panels = [quantiles(y, plot, "Simulated", _SMALL) for plot in simulated]
     panels.insert(len(panels) // 2, quantiles(y, residuals, "Standardized residuals", _SMALL, style.FLAGGED))
-    hint = "Good: the residuals bend away from their line no more than the simulated samples do."
+    hint = "Ideal: the residuals bend away from their line no more than the simulated samples do."
     return figure(f"The residuals among normal samples of {n:,}", hint, panels)
 
 

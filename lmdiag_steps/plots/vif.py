@@ -29,5 +29,5 @@ def inflation(names: Sequence[str], values: Floats, threshold: float, page: str)
     panel.vline(limit, style.INK)
     panel.labels(np.nan_to_num(lengths), at, ["undefined" if np.isnan(v) else text.number(v) for v in values])
     panel.legend(f"threshold {text.number(threshold)}", style.INK, "dashed")
-    hint = "Good: every bar ends before the threshold. 1 means no overlap at all."
+    hint = "Ideal: every bar ends before the threshold. 1 means no overlap at all."
     return figure(f"Collinearity{page}", hint, [panel])

@@ -40,7 +40,7 @@ def spread_curves(pairs: Iterable[tuple[str, Axis, Sequence[Curve | None]]], lab
             panel.points(at, curve.fit, colour)
         return panel
 
-    hint = "Good: the reweighted fit's smooths are more level. Bands and bars are pointwise 95% intervals."
+    hint = "Ideal: the reweighted fit's smooths are more level. Bands and bars are pointwise 95% intervals."
     panels = (panel_of(*pair) for pair in pairs)
     return figure(f"Spread before and after reweighting{page}", hint, panels, legend=_legend())
 
@@ -48,7 +48,7 @@ def spread_curves(pairs: Iterable[tuple[str, Axis, Sequence[Curve | None]]], lab
 def quantile_plots(pair: Sequence[QuantilePlot | None]) -> bytes:
     y = Axis([end for plot in pair if plot for end in plot.sample[[0, -1]]], "Standardized residual")
     panels = [qq_plot(plot, y, f"{name.capitalize()} fit") for plot, name in zip(pair, FITS, strict=True)]
-    return figure("Normal Q-Q before and after reweighting", "Good: reweighting leaves the tails no heavier.", panels)
+    return figure("Normal Q-Q before and after reweighting", "Ideal: reweighting leaves the tails no heavier.", panels)
 
 
 def coefficients(intervals: Iterable[tuple[str, Floats]], page: str) -> bytes:
@@ -63,7 +63,7 @@ def coefficients(intervals: Iterable[tuple[str, Floats]], page: str) -> bytes:
             panel.points(estimate, at, colour, radius=4.5, opacity=1)
         return panel
 
-    hint = "Good: the estimates agree. A large shift points to a wrong form, not just to unequal spread."
+    hint = "Ideal: the estimates agree. A large shift points to a wrong form, not just to unequal spread."
     legend = [key.entry("estimate and classical 95% interval, each in its own units", mark="none")]
     panels = (panel_of(*interval) for interval in intervals)
     return figure(f"Coefficients before and after reweighting{page}", hint, panels, legend=legend)

@@ -16,3 +16,8 @@ class Term:
     """The formula's variables that it multiplies: `("log(dose)", "supp")`."""
     sources: tuple[str, ...]
     """The dataset's columns that it is made from: `("dose", "supp")`."""
+
+    @property
+    def is_spline(self) -> bool:
+        """Or an interaction with one."""
+        return len(self.columns) > 1 and any(part.startswith(("ns(", "bs(")) for part in self.parts)

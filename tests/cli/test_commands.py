@@ -126,3 +126,9 @@ def test_check_offers_the_row_names_and_shows_none_until_asked(project):
         assert ("--id row.names" in printed) == ("id: row.names" in page) == (not is_named)
         assert ("Libya" in page) == ("id" in lmdiag_steps.load(results).cases()) == is_named
         assert set(lmdiag_steps.load(results).coefficients["term"]) == {"(Intercept)", "pop15", "pop75", "dpi", "ddpi"}
+
+
+@pytest.mark.parametrize("command", ["run", "validate"])
+def test_a_data_file_in_place_of_a_study_is_sent_to_check(project, command):
+    (project.folder / "cars.csv").write_text("x,y\n1,2\n")
+    assert "lmdiag check cars.csv" in project.lmdiag(command, "cars.csv", code=2)

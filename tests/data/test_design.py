@@ -97,6 +97,7 @@ def test_an_undefined_value_matters_only_in_a_used_row(term):
         ("y ~ x", {"weights": "0"}, "formula: No row can be used: 24 zero weight."),
         ("y ~ log(z)", {"subset": "x > 99"}, "subset: No row meets the condition x > 99."),
         ("y ~ x", {"subset": "ties"}, "subset: The subset must be a condition, such as ties == 1."),
+        ("y ~ x", {"subset": "-c(12, 14)"}, "subset: The subset must be a condition on columns"),
         ("y ~ gaps", {"subset": "is.na(gaps)"}, "formula: No row can be used: 22 not in subset; 2 missing gaps."),
         ("y ~ a", {"subset": "a == 'p'"}, 'formula: a has only the level "p"'),
         ("b ~ x", {}, "formula: The response b holds text"),

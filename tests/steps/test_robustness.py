@@ -28,6 +28,7 @@ models:
   perfect: {formula: I(2 * x) ~ x, focus: x, figures: all}
   saturated: {formula: y ~ x, subset: site == 0 & number < 9, focus: x, figures: all}
   no_test_left: {formula: y ~ x + z, subset: number < 4, thresholds: {alpha: 0.9}}
+  spline: {formula: "strong ~ ns(x, df = 4) + z", focus: x, figures: all}
   mean: {formula: y ~ 1, figures: all}
   no_such_benchmark: {formula: y ~ x + z, focus: x, benchmark: zz}
 """
@@ -232,3 +233,8 @@ def test_weights_that_blur_half_of_the_slopes_are_no_guide_to_any():
 
     assert changes([0.1, 0.1, 0.6]) == {"wls": "lost"}
     assert changes([0.1, 0.3, 0.6]) == {}
+
+
+def test_a_spline_is_judged_as_a_whole_and_not_by_its_coefficients(read):
+    (note,) = read("spline", "robustness/notes").itertuples()
+    assert note.message == "ns(x, df = 4) is tested as a whole (p < 0.0001), and no refit changes that."

@@ -67,7 +67,9 @@ class Sketch:
         return self.named(np.abs(self.fit.standardized))
 
     def named(self, extremeness: Floats) -> dict[int, str]:
-        return {case: self.subject.case_name(case) for case in largest(extremeness, style.CASE_LABELS).tolist()}
+        """None where all are alike, as the leverages of a balanced design are."""
+        cases, least = largest(extremeness, style.CASE_LABELS), np.fmin.reduce(extremeness, initial=np.inf)
+        return {case: self.subject.case_name(case) for case in cases[extremeness[cases] > least * (1 + 1e-9)].tolist()}
 
     @cached_property
     def exact(self) -> dict[int, str]:

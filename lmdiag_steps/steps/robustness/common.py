@@ -1,6 +1,6 @@
 """What the parts of the robustness step share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from lmdiag_steps.stats.terms import Term
@@ -30,6 +30,12 @@ def coefficients_of(subject: Subject, terms: Sequence[Term]) -> list[Coefficient
         for term in terms
         for column in term.columns
     ]
+
+
+def telling(subject: Subject, notes: Iterable[Note]) -> list[Note]:
+    """Without those on single coefficients of a spline, which say nothing about its curve."""
+    silent = {subject.names[column] for term in subject.focus if term.is_spline for column in term.columns}
+    return [note for note in notes if note.term not in silent]
 
 
 def cases(subject: Subject, rows: Sequence[int]) -> str:

@@ -13,7 +13,7 @@ from lmdiag_steps.stats.inference import t_tests
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.output import Output, texts
-from lmdiag_steps.steps.robustness.common import MOST_NOTES, Coefficient, Note, coefficients_of
+from lmdiag_steps.steps.robustness.common import MOST_NOTES, Coefficient, Note, coefficients_of, telling
 from lmdiag_steps.verdicts.phrases import listed, number
 from lmdiag_steps.verdicts.subject import Subject
 
@@ -54,7 +54,7 @@ def write(context: Context, out: Output) -> list[Note]:
 
         panels = [Contours(one.name, found, one.benchmark, one.bounds) for one, found in known[:_MOST_PANELS]]
         out.figure("confounding", contour_plot(panels))
-    return [_note(subject, one, found) for one, found in known[:MOST_NOTES]]
+    return telling(subject, (_note(subject, one, found) for one, found in known))[:MOST_NOTES]
 
 
 def _declared_benchmark(context: Context) -> Sequence[Term]:

@@ -1,6 +1,6 @@
 """Each coefficient under other standard errors, under estimated weights, and without suspect rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +16,10 @@ from lmdiag_steps.stats.linear_fit import LinearFit
 from lmdiag_steps.stats.reduced_fit import set_aside
 from lmdiag_steps.stats.reweighting import blurred
 from lmdiag_steps.stats.sampling import largest
+from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.output import Output, texts
+from lmdiag_steps.steps.robustness import splines
 from lmdiag_steps.steps.robustness.common import MOST_NOTES, Note, cases
 from lmdiag_steps.verdicts.flags import outlier_flags
 from lmdiag_steps.verdicts.groups import alarming_group
@@ -26,6 +28,7 @@ from lmdiag_steps.verdicts.subject import Subject
 
 _MOST_PANELS = 12
 _SMALL_MOVE, _HUGE_MOVE = 0.2, 3  # standard errors
+_NO_TESTS = "There are no tests to compare: the fit is perfect, or the coefficients are aliased."
 _VARIED = "standard errors, weights or rows"
 _ERRORS = {"classical": "classical", "hc3": "HC3", "cluster": "cluster-robust", "hac": "Newey-West"}
 _WHY_UNTESTED = {"hc3": "one row alone decides the estimate", "cluster": "too few clusters bear on the estimate"}
@@ -48,6 +51,8 @@ class Scenario(NamedTuple):
     values: Estimates
     """For every column of the design."""
     caution: str | None = None
+    wholes: Mapping[Term, float] = {}
+    """The p-values of splines."""
 
 
 def write(context: Context, out: Output) -> list[Note]:
@@ -65,7 +70,7 @@ def write(context: Context, out: Output) -> list[Note]:
     out.table("scenarios", table | {"caution": texts(scenario.caution for scenario in scenarios for _ in names)})
 
     terms = subject.focus or subject.terms
-    columns = [column for term in terms for column in term.columns] or list(range(len(names)))
+    columns = [column for term in terms if not term.is_spline for column in term.columns] if terms else [0]
     comparison = _Comparison(subject, scenarios, np.intersect1d(columns, subject.fit.kept).astype(int).tolist())
     if context.spec.figures == "all" and comparison.columns:
         out.figure("scenarios", comparison.figure())
@@ -81,20 +86,20 @@ def _scenarios(context: Context) -> Iterator[Scenario]:
     ):
         cautions["cluster"] = f"With only {counted(count, 'cluster')}, cluster-robust errors tend to be too small."
 
-    def tested(fit: LinearFit, kind: str) -> Estimates:
+    def tested(name: str, words: str, fit: LinearFit, kind: str, caution: str | None, left_out: int = 0) -> Scenario:
         every = np.full((len(Estimates._fields), len(subject.names)), np.nan)
         every[:, fit.kept] = inference.estimates(fit, kind, subject.order, subject.clusters)
-        return Estimates(*every)
+        wholes = splines.joint_tests(subject, fit, kind)
+        return Scenario(name, words, fit.n - left_out, Estimates(*every), caution, wholes)
 
     def without(name: str, words: str, rows: Ints) -> Scenario:
         chosen = "The rows left out were chosen by their residuals, so these p-values are too small."
         caution = " ".join(filter(None, [chosen if len(rows) else "", cautions.get(declared)]))
-        values = tested(set_aside(fit, rows) if len(rows) else fit, declared)
-        return Scenario(name, words, fit.n - len(rows), values, caution or None)
+        return tested(name, words, set_aside(fit, rows) if len(rows) else fit, declared, caution or None, len(rows))
 
     kinds = {"classical": True, "hc3": True, "cluster": subject.clusters is not None, "hac": subject.order is not None}
     for kind in (kind for kind, applies in kinds.items() if applies or kind == declared):
-        yield Scenario(_name_of(kind), f"with {_ERRORS[kind]} errors", fit.n, tested(fit, kind), cautions.get(kind))
+        yield tested(_name_of(kind), f"with {_ERRORS[kind]} errors", fit, kind, cautions.get(kind))
     if context.on("wls").is_fitted:
         yield _reweighted(context)
     outliers = np.flatnonzero(outlier_flags(subject))
@@ -148,7 +153,7 @@ class _Comparison:
     def _changes(self, column: int) -> dict[str, str]:
         """By scenario: `sign`, `lost` or `gained`."""
         before, changes = self.reference.values, {}
-        for name, _, _, after, _ in self.scenarios:
+        for name, after in ((one.name, one.values) for one in self.scenarios):
             if name == "wls" and column in self._blurred:
                 continue
             was, now = before.p_value[column] < self.alpha, after.p_value[column] < self.alpha
@@ -166,8 +171,10 @@ class _Comparison:
         return any(self._counts(*change) for change in self.changes[column].items())
 
     def notes(self) -> list[Note]:
+        refits = {one.words: one.wholes for one in self.scenarios if self._counts(one.name, "gained")}
+        wholes = splines.notes(self.reference.wholes, refits, self.alpha)[:MOST_NOTES]
         if np.isnan(self.scenarios[0].values.p_value[self.columns]).all():
-            return [Note("There are no tests to compare: the fit is perfect, or the coefficients are aliased.")]
+            return wholes or [Note(_NO_TESTS)]
         changed = [self._change_note(column) for column in self.columns[:MOST_NOTES] if self.changes[column]]
         cautions = [
             Note(one.caution, None, self._rests_on_few_clusters)
@@ -175,7 +182,7 @@ class _Comparison:
             if one.name == "cluster" and one.caution
         ]
         untested = list(self._untested())
-        notes = [self._summary(bool(untested)), *changed, *untested, *self._largest_move(), *cautions]
+        notes = [self._summary(bool(untested)), *changed, *wholes, *untested, *self._largest_move(), *cautions]
         return sorted(notes, key=lambda note: not note.alarming)
 
     @property
@@ -194,6 +201,8 @@ class _Comparison:
             rest = f" It holds for the {'other one' if others == 1 else f'other {others:,}'}." if others else ""
             return Note(f"The conclusion about {listed(alarming)} changes under other {_VARIED}.{rest}", alarming=True)
         which = listed([names[column] for column in sorted(self.columns)]) if self.subject.focus else "any coefficient"
+        if self.reference.wholes and not self.subject.focus:
+            which += " outside a spline"
         where = "reliable refit" if has_gaps or any(self.changes.values()) else "refit"
         level = f"{100 * self.alpha:g}% level"
         return Note(
@@ -265,7 +274,7 @@ class _Comparison:
                 self.subject.names[column], names, estimate, low, high, looks, self.reference.values.estimate[column]
             )
 
-        hint = "Good: the estimates stay near the dashed line, and the intervals agree on whether they cover 0."
+        hint = "Ideal: the estimates stay near the dashed line, and the intervals agree on whether they cover 0."
         if len(self.columns) > _MOST_PANELS:
             hint += f" These are {_MOST_PANELS} of {len(self.columns):,} coefficients, those that change first."
         return forest("Does it matter?", hint, [panel(column) for column in sorted(self.columns[:_MOST_PANELS])])
