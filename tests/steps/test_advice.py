@@ -280,3 +280,11 @@ def test_spaces_in_a_formula_change_no_advice(make_project):
     spaced, tight = (table[["advice", "outcome"]] for table in run(project, models)[1].values())
     pd.testing.assert_frame_equal(spaced, tight)
     assert "interaction" in tight["advice"][0]
+
+
+@pytest.mark.parametrize("slope", [0.3, 1.5], ids=["spline first", "interaction first"])
+def test_no_plan_crosses_a_spline_with_an_interaction(make_project, slope):
+    project, frame = make_project(), simulated()
+    frame.assign(y=frame.wave + slope * (frame.x - 5) * frame.z).to_csv(project.folder / "own.csv", index=False)
+    lines = run(project, {"m": {"formula": "y ~ x + z"}})[1]["m"]["yaml"][0].splitlines()[0]
+    assert ("ns(" in lines) != (lines.count(":") > 1)

@@ -75,6 +75,12 @@ def _own_terms(situation: Situation) -> dict[str, list[Term]]:
     return own
 
 
+def _added_terms(situation: Situation) -> list[Term]:
+    """By earlier remedies. A plan never crosses a spline and an interaction of its own, which nobody could read."""
+    declared = {term.name for term in situation.declared.terms}
+    return [term for term in situation.design.terms if term.name not in declared]
+
+
 def _most_curved(situation: Situation) -> str | None:
     own, named = _own_terms(situation), {check.term for check in situation.findings.get("linearity", ())}
     accused = [variable for variable, terms in own.items() if any(term.name in named for term in terms)]
@@ -121,6 +127,8 @@ def _bends(situation: Situation, variable: str) -> Iterator[Remedy]:
     # A free curve would reach for a gross error, and then hide it.
     if any(situation.findings[step][0].status == "fail" for step in gross_steps(situation.findings)):
         return
+    if any(term.kind == "interaction" and variable in term.parts for term in _added_terms(situation)):
+        return
     distinct, columns = len(np.unique(values)), sum(len(term.columns) for term in terms)
     # On its own scale, most of such a variable would lie in a corner.
     base = f"log({variable})" if is_straight and _spans_magnitudes(situation.declared, variable) else variable
@@ -142,9 +150,7 @@ def _interaction(situation: Situation) -> Iterator[Remedy]:
         # It would take away the focus's one effect, for a fault that the declared model was not even found to have.
         if situation.design.formula != situation.declared.formula and not set(found.pair).isdisjoint(subject.focus):
             return
-        # Nobody could read its product with a spline that was only just added.
-        declared = {term.name for term in situation.declared.terms}
-        if any(term.kind == "basis" and term.name not in declared for term in found.pair):
+        if any(term.is_spline for term in _added_terms(situation) if term in found.pair):
             return
         first, second = (term.name for term in found.pair)
         advice = (
