@@ -57,6 +57,18 @@ class Axis:
         axis.is_categorical = True
         return axis
 
+    @classmethod
+    def logarithmic(cls, values: Floats, label: str) -> "Axis":
+        """Positions are logs to base 10, and the ticks name the values themselves."""
+        axis = cls(np.log10(values), f"{label} (log scale)")
+        span, powers = axis.high - axis.low, range(math.floor(axis.low), math.ceil(axis.high) + 1)
+        sizes = (1,) if span > 2.5 else (1, 3) if span > 1.5 else (1, 2, 5)
+        rounds = [size * 10.0**power for power in powers[:: math.ceil(span / 5)] for size in sizes]
+        if span < 1:
+            rounds = [value for value in cls(limits=(10**axis.low, 10**axis.high)).ticks(4) if value > 0]
+        axis.fixed_ticks = {math.log10(value): text.number(value, 6) for value in rounds}
+        return axis
+
     def covers(self, value: float) -> bool:
         return self.low <= value <= self.high
 

@@ -72,8 +72,9 @@ class Frame:
         for at, name in self.x_ticks:
             page.rectangle(left + at, bottom, left + at + 1, bottom + style.TICK + 1, style.GREY)
             words = np.rot90(text.bitmap(name, _SMALL)) if self.upright else text.bitmap(name, _SMALL)
-            # A name at either end moves inwards, clear of the next panel's.
-            start = max(min(at - words.shape[1] / 2 + 1, width + 2 - words.shape[1]), -2)
+            # A level name at either end moves inwards, clear of the next panel's. Upright ones have no room to.
+            start = at - words.shape[1] / 2 + 1
+            start = start if self.upright else max(min(start, width + 2 - words.shape[1]), -2)
             page.stencil(words, left + start, bottom + _TICK_GAP, style.MUTED)
         for at, name in self.y_ticks:
             page.rectangle(left - style.TICK - 1, top + at, left, top + at + 1, style.GREY)

@@ -22,6 +22,7 @@ models:
   teeth: {dataset: teeth, formula: len ~ log(dose) * supp + offset(dose), weights: 1 / dose, figures: none}
   one_predictor: {dataset: anscombe, formula: y4 ~ x4}
   factors: {formula: Ozone ~ factor(Month)}
+  logged: {formula: "Ozone ~ ns(log(Solar.R), df = 3)"}
   mean: {formula: Ozone ~ 1}
   perfect: {formula: exact ~ Temp + Wind}
   flat: {formula: Ozone ~ Temp + twice}
@@ -124,3 +125,8 @@ def test_a_bad_surface_is_a_mistake_at_its_key(explored, model, message):
     ((found, key),) = explored.errors[model]
     assert message in found
     assert key == ["models", model, "explore", "surface"]
+
+
+def test_the_curve_of_a_logged_predictor_is_even_on_the_log_scale(explored):
+    assert table(explored, "logged", "effects")["x"] == pytest.approx(np.geomspace(7, 334, 60))
+    assert "effects" in figures(explored, "logged")

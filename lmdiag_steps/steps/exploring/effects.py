@@ -6,9 +6,12 @@ import numpy as np
 
 from lmdiag_steps.data.columns import Column, Factor, Numbers
 from lmdiag_steps.data.values import date_texts, entries
+from lmdiag_steps.language.nodes import quote_name
 from lmdiag_steps.plots import relations as plots
 from lmdiag_steps.plots import style, text
+from lmdiag_steps.plots.axis import Axis
 from lmdiag_steps.plots.charts import Cloud
+from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.distribution import in_order
 from lmdiag_steps.stats.loess import Curve
 from lmdiag_steps.stats.prediction import mean_curve
@@ -46,7 +49,11 @@ def write(scene: Scene) -> None:
 
     def effect(name: str) -> tuple[Cloud, bool]:
         curve, is_discrete = found[name]
-        return Cloud(scene.predictors[name].jittered(), scene.observed, curve=curve, title=name), is_discrete
+        x = scene.predictors[name].jittered()
+        if _is_logged(scene, name) and not is_discrete:
+            x = Axis.logarithmic(scene.predictors[name].axis.values, x.label)
+            curve = replace(curve, x=np.log10(curve.x))
+        return Cloud(x, scene.observed, curve=curve, title=name), is_discrete
 
     if scene.draws:
         part = part_of(names, sources)
@@ -73,10 +80,27 @@ def _effect(scene: Scene, name: str, held: dict[str, Column]) -> tuple[Curve, bo
         return along(replace(column, codes=np.unique(column.codes[column.codes >= 0]))), True
     observed = np.unique(sorted_sample(column.values))
     if len(observed) > 2:
-        curve = along(Numbers(np.linspace(*scene.predictors[name].axis.extent, _GRID)))
+        curve = along(Numbers(_grid(scene, name, observed)))
         if np.isnan(curve.fit).mean() < 0.5:
             return curve, False
     return along(Numbers(observed[:: len(observed) // (2 * _GRID) + 1])), True
+
+
+def _is_logged(scene: Scene, name: str) -> bool:
+    """Whether the model sees a column only through its log."""
+    logs = tuple(f"{log}({quote_name(name)})" for log in ("log", "log2", "log10"))
+    terms = (term for term in scene.design.terms if name in term.sources)
+    is_positive = scene.predictors[name].axis.values.min() > 0
+    return bool(is_positive) and all(any(log in term.name for log in logs) for term in terms)
+
+
+def _grid(scene: Scene, name: str, observed: Floats) -> Floats:
+    """Even along the axis, with more points where the data crowd, since a curve can turn quickly there."""
+    axis = scene.predictors[name].axis
+    if _is_logged(scene, name):
+        return np.geomspace(axis.values.min(), axis.values.max(), _GRID)
+    crowded = np.quantile(observed, np.linspace(0, 1, _GRID // 3)).clip(*axis.extent)
+    return np.union1d(np.linspace(*axis.extent, _GRID), crowded)
 
 
 def _level(column: Column, code: float) -> str | None:
