@@ -13,6 +13,8 @@ from lmdiag_steps.verdicts.phrases import FEW_DF, amount, counted, listed
 
 MOST_INFLUENTIAL = "the row with the largest Cook's distance"
 """The words of the robustness note on how far that row moves an estimate."""
+WIDER = "times its classical size"
+"""The words of the note on how much robust standard errors grow."""
 ALLOWED_FOR = ("heteroscedasticity", "independence")
 """The steps whose findings robust standard errors can allow for."""
 _BINARY = "binary_response"
@@ -62,6 +64,7 @@ def conclude(checks: Sequence[Row], summary: Row, diagnostics: Diagnostics) -> V
     steps: dict[str, str] = {
         step: overall.worst_status(row for row in rows if row.step == step) for step in diagnostics
     }
+    steps |= {step: "info" for step in ALLOWED_FOR if steps[step] == "pass" and departure(checks, step)}
     status, findings = overall.worst_status(rows), overall.findings(rows)
     is_small = summary["df_residual"] < FEW_DF
     firsts: dict[str, SimpleNamespace] = {}
@@ -75,7 +78,11 @@ def conclude(checks: Sequence[Row], summary: Row, diagnostics: Diagnostics) -> V
         faults[place] += " (a transformation may help)"
         sentences.insert(place + 1, power[0])
     if faults:
-        headline = listed(faults) if len(faults) <= _NAMED_FAULTS else f"{faults[0]}, and {len(faults) - 1} more faults"
+        headline = listed(faults)
+        if len(faults) > _NAMED_FAULTS:
+            failing = (fault for fault, step in zip(faults, firsts, strict=True) if steps[step] == "fail")
+            named = list(dict.fromkeys([faults[0], next(failing, faults[0])]))
+            headline = f"{', '.join(named)}, and {len(faults) - len(named)} more faults"
         sentences = list(dict.fromkeys(sentences))[:_TOLD_FINDINGS]
         if untold := [finding for finding in findings if finding.message not in sentences]:
             where = dict.fromkeys(diagnostics[finding.step].title.lower() for finding in untold)
@@ -169,6 +176,8 @@ def what_matters(notes: Sequence[Row], verdict: Verdict, reweighting: str) -> li
     reassures = is_one_row and not any(note["alarming"] for note in told)
     moves = (note for note in notes if MOST_INFLUENTIAL in note["message"] and note not in told)
     sentences += [note["message"] for note in moves if reassures or note["alarming"]]
+    if not verdict.leading.keys().isdisjoint(ALLOWED_FOR):
+        sentences += [note["message"] for note in notes if WIDER in note["message"]]
     misfit = [words for check, words in _MATTERS_IN_ITSELF.items() if check in verdict.leading_checks][:1]
     # Refits that agree must not be the first word on a model of the wrong shape.
     is_alarming = any(note["alarming"] for note in notes)

@@ -17,7 +17,7 @@ class Diagnostic:
     fault: str = ""
     """What a finding amounts to: `a curved relation`. Empty for a step that raises no alarm."""
     next_step: str = ""
-    """What to do if no change to the model helps. `{case}` stands for the row that the finding points at."""
+    """What to do if no change to the model helps. `{case}` and `{suspect}` stand for what the finding points at."""
     other_faults: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     """The fault and the next step of each check that finds something else."""
     checks: Mapping[str, tuple[str, str]] = field(default_factory=dict)

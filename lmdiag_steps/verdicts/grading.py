@@ -62,7 +62,7 @@ def reported(verdict: Check, check: str, outcome: Outcome | None, reason: str) -
         and outcome.p_value < 0.05
         and re.search("no sign of|was not detected", verdict.message)
     ):
-        verdict = replace(verdict, message=f"{verdict.message} {_CHANCE}")
+        verdict = replace(verdict, message=f"{verdict.message.replace('no sign of', 'no firm sign of', 1)} {_CHANCE}")
     return replace(verdict, check=check, statistic=outcome.statistic, df=outcome.df, p_value=outcome.p_value)
 
 

@@ -155,10 +155,11 @@ def _without_alarm(subject: Subject) -> Check:
     if shift < limit:
         check.message = f"No single row moves a slope by more than {max(shift, 0.01):.2f} standard errors."
         return check
-    moves = _moves(subject, row, slope, shift)
-    check.status, check.message = "info", f"{moves}, but nothing shows that row to be wrong."
-    if pull_evidence(subject, fit, np.array([row]), np.abs(fit.studentized[[row]]))[0] < 1:
-        check.message = f"{moves}. It lies far from the others' fit, as a curve or a wider spread could cause."
+    size = np.abs(fit.studentized[[row]])
+    is_far = pull_evidence(subject, fit, np.array([row]), size)[0] < 1
+    reading = "as a curve or a wider spread could cause" if is_far else "which is short of an alarm"
+    far = f"It lies {amount(size[0])} SD from the others' fit, {reading}"
+    check.status, check.message = "info", f"{_moves(subject, row, slope, shift)}. {far}."
     return _verdict(subject, check, row, slope)
 
 

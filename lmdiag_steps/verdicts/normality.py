@@ -134,7 +134,6 @@ def _described(tails: normality.Tails, n: int, limit: float, allowances: str) ->
             if max(lower, upper) < -limit / 2
             else f"a short {'upper' if side == 'high' else 'lower'} tail"
         )
-    which = (
-        f"the {side}est 1% lie beyond {amount(reach)} SD" if n >= 100 else f"the {side}est lies {amount(reach)} SD out"
-    )
+    far = f"{amount(reach)} {'local ' * ('spread' in allowances)}SD"
+    which = f"the {side}est 1% lie beyond {far}" if n >= 100 else f"the {side}est lies {far} out"
     return f"The residuals have {shape}{allowances}: {which}, against {tails.normal:.1f} for normal errors."

@@ -21,7 +21,15 @@ AWKWARD = [
 
 
 def model(name, **more):
-    return {"model": name, "error": None, "status": "fail", "n": 5, "r_squared": None, "verdict": "Curved."} | more
+    return {
+        "model": name,
+        "error": None,
+        "status": "fail",
+        "n": 5,
+        "df_residual": 98,
+        "r_squared": None,
+        "verdict": "Curved.",
+    } | more
 
 
 def cells_of(markdown):

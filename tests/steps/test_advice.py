@@ -288,3 +288,22 @@ def test_no_plan_crosses_a_spline_with_an_interaction(make_project, slope):
     frame.assign(y=frame.wave + slope * (frame.x - 5) * frame.z).to_csv(project.folder / "own.csv", index=False)
     lines = run(project, {"m": {"formula": "y ~ x + z"}})[1]["m"]["yaml"][0].splitlines()[0]
     assert ("ns(" in lines) != (lines.count(":") > 1)
+
+
+def test_logs_that_bring_out_a_group_are_not_bent_to_it(make_project):
+    project, frame = make_project(), simulated(30)
+    size = np.append(np.linspace(-3, 8, 27), [9.3, 9.6, 11])
+    brain = np.exp(2 + 0.75 * size + 0.6 * frame.z - 5 * (size > 9))
+    frame.assign(body=np.exp(size), brain=brain).to_csv(project.folder / "own.csv", index=False)
+    best = run(project, {"m": {"formula": "brain ~ body"}})[1]["m"].iloc[0]
+    assert best["yaml"] == "formula: log(brain) ~ log(body)"
+    assert "Then an outlying group shows. 3 cases" in best["outcome"]
+
+
+def test_a_log_that_brings_out_a_curve_is_followed_up_and_not_forbidden(make_project):
+    project, frame = make_project(), simulated(1000)
+    wage = np.exp(frame.sound / 10 - 0.016 * (frame.x - 5) ** 2 + 0.4 * np.random.default_rng(0).normal(size=1000))
+    frame.assign(wage=wage).to_csv(project.folder / "own.csv", index=False)
+    remedies = run(project, {"m": {"formula": "wage ~ log(x) + z", "inference": "hc3"}})[1]["m"]
+    assert remedies["yaml"][0].startswith("formula: log(wage)")
+    assert not remedies["advice"].str.startswith("Do not").any()

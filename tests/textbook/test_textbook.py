@@ -53,6 +53,14 @@ def test_the_road_not_taken_is_named(results):
     assert remedies(results, "cars")["outcome"][0].endswith("the square root of dist will also do.")
 
 
+def test_the_answers_say_how_much_robust_errors_grow(results):
+    errors = pd.read_parquet(results / "models/tvdoctor/base/fit/coefficients.parquet").set_index("term")
+    ratio = errors["std_error_hc3"]["doctor"] / errors["std_error"]["doctor"]
+    assert f"of doctor is {ratio:.1f} times its classical" in (results / "models/tvdoctor/report.html").read_text(
+        "utf-8"
+    )
+
+
 def test_a_yes_or_no_is_sent_to_a_logistic_model_and_gets_no_weights(results):
     (only,) = remedies(results, "mtcars-gearbox").itertuples()
-    assert only.advice.startswith("A logistic model")
+    assert only.advice.startswith("Consider a logistic model")

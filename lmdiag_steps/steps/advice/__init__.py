@@ -24,6 +24,7 @@ from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.gross import rows_set_aside
 from lmdiag_steps.verdicts.phrases import listed
 
+_READ = ["check", "status", "message", "term", "effect", "suspect", "case"]
 _ALTERNATIVES = 2  # for each step
 
 
@@ -60,7 +61,7 @@ def run(context: Context, out: Output) -> None:
 def _findings(context: Context) -> Findings:
     found = {}
     for step in JUDGES:
-        rows = context.read(f"base/{step}/checks", ["check", "status", "message", "term", "effect", "case"]).to_pylist()
+        rows = context.read(f"base/{step}/checks", _READ).to_pylist()
         found[step] = worst_first([Check(**row) for row in rows if row["status"] in SEVERITY])
     return {step: checks for step, checks in found.items() if checks}
 
@@ -71,7 +72,8 @@ def _advise(bench: Bench) -> Iterator[Row]:
     plan, *rivals = plans(bench, trials) or [start]
     if plan.remedies:
         row = _row(bench, plan)
-        yield row._replace(outcome=f"{row.outcome}{words.other_scale(plan, rivals)}", recommended=True)
+        is_premature = start.has_gross_row and not plan.is_rescaled and words.bends_to_an_outlier(start, plan)
+        yield row._replace(outcome=f"{row.outcome}{words.other_scale(plan, rivals)}", recommended=not is_premature)
     if "vif" in start.findings and "vif" in plan.findings and start.findings["vif"][0].check != "identified":
         trials += try_all(bench, start, [collinearity.choices])
     through = try_all(bench, start, [shape.curves_through_outliers]) if "outliers" in plan.findings else []
@@ -88,7 +90,7 @@ def _advise(bench: Bench) -> Iterator[Row]:
         if step == "influence" and _is_the_outlier(start, plan):
             yield Row(step, words.SAME_ROW)
         elif step in plan.findings or (step in gross_steps(start.findings) and is_bent):
-            names = listed([trial.remedies[0].name for trial in failed if step in trial.findings or step != "vif"])
+            names = listed([trial.remedies[0].name for trial in failed if step in trial.findings])
             advice = words.by_hand(step, (start if step in ABOUT_ONE_ROW else plan).findings[step][0])
             outcome = f"Tried in vain: {names}." if names else None
             if step in gross_steps(start.findings) and not start.findings.keys() <= {*ABOUT_ONE_ROW, "vif"}:
@@ -104,7 +106,7 @@ def _advise(bench: Bench) -> Iterator[Row]:
             if place < _ALTERNATIVES or trial.remedies[0].expected:
                 yield _row(bench, trial)
         for trial in failed:
-            if trial.remedies[0].expected and not used and (trial.worse_than(start) or trial.overshoots(start)):
+            if trial.remedies[0].expected and not used and trial.is_wrong_power(start):
                 yield _row(bench, trial)._replace(advice=f"Do not model {trial.remedies[0].name}.", yaml=None)
 
 

@@ -22,7 +22,7 @@ from lmdiag_steps.verdicts.subject import Subject
 _MOST_LEVELS = 8
 _TERMS_LOOKED_AT = 3
 _MOST_FACTORS = 4  # in the expression of the weights
-_STAY = "They change no estimate."
+_STAY = "These errors change no estimate."
 
 
 def standard_errors(situation: Situation) -> Iterator[Remedy]:
@@ -43,8 +43,8 @@ def standard_errors(situation: Situation) -> Iterator[Remedy]:
         advice = f"Rest the conclusions on HC3 errors, which hold when the spread varies. {_STAY}"
         if is_binary(subject):
             advice = (
-                "A logistic model suits a yes/no response, but this tool does not check one. To keep the linear model, "
-                f"whose coefficients are differences in probability, rest the conclusions on HC3 errors. {_STAY}"
+                "Consider a logistic model, which this tool does not check. To keep the linear one, whose coefficients "
+                f"are differences in probability, rest the conclusions on HC3 errors. {_STAY}"
             )
         yield Remedy("heteroscedasticity", "HC3 errors", advice, {"inference": "hc3"})
 

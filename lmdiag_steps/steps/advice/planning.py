@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from lmdiag_steps.steps.advice import errors, shape
-from lmdiag_steps.steps.advice.trials import Bench, Remedy, Situation, Trial, gross_steps
+from lmdiag_steps.steps.advice.trials import Bench, Remedy, Situation, Trial
 from lmdiag_steps.verdicts.gross import rows_set_aside
 
 Source = Callable[[Situation], Iterator[Remedy]]
@@ -12,23 +12,25 @@ CURES: tuple[Source, ...] = (shape.curves, errors.standard_errors, shape.powers,
 """Of remedies that do equally well, the earlier is preferred: it changes less of what the coefficients mean."""
 _LONGEST_PLAN = 5
 _CLEARLY_BETTER = 6  # in BIC
+_FAR_CLOSER = 0.1  # in BIC for each row
 _WORTH_A_SPLINE = 0.9  # of the residual sum of squares that a simpler curve leaves
 _REAL_GAIN = 0.1  # of the share that the finding explains
 
 # The prices of a plan's parts, on a scale where a warning that it leaves costs 1.25.
 _EACH_REMEDY, _AN_EXCUSE, _A_SPLINE, _A_LOG, _ANOTHER_POWER = 0.1, 0.1, 0.4, 0.45, 0.5
+_A_NEW_CURVE = 0.5  # that a power brings out, and another remedy must mend
 _FEW_ROWS, _LEAST_FOR_TAILS = 100, 0.3  # past this, long tails do ever less harm
 
 
 def try_all(bench: Bench, before: Trial, sources: Sequence[Source]) -> list[Trial]:
     """Best first."""
-    situation, trials = bench.situation(before), list[Trial]()
+    situation, tried, trials = bench.situation(before), list[Trial](), list[Trial]()
     for remedy in (remedy for source in sources for remedy in source(situation)):
         if remedy.last_resort and any(_spares(trial, remedy) for trial in trials):
             continue
-        trial = bench.attempt(before, remedy)
-        if trial and not _is_idle(trial, situation) and not _is_needless(trial, trials, before):
-            trials.append(trial)
+        if (trial := bench.attempt(before, remedy)) and not _is_idle(trial, before, situation):
+            trials += [] if _is_needless(trial, tried, before) else [trial]
+            tried.append(trial)
     return sorted((trial for trial in trials if not _is_poor_curve(trial, trials)), key=lambda trial: trial.badness)
 
 
@@ -36,16 +38,20 @@ def _spares(trial: Trial, remedy: Remedy) -> bool:
     """Whether a simpler remedy has done the job. An interaction that then shows is no reason for a freer curve."""
     left = {check.check for check in trial.findings.get(remedy.step, ())}
     is_bent = bool(remedy.bends and trial.remedies[-1].bends)
-    return trial.remedies[-1].step == remedy.step and left <= ({"interaction"} if is_bent else set())
+    return (
+        trial.remedies[-1].step == remedy.step
+        and not trial.curve_lingers
+        and left <= ({"interaction"} if is_bent else set())
+    )
 
 
 def _is_curve(trial: Trial) -> bool:
     return trial.remedies[-1].step == "linearity" and not trial.remedies[-1].is_power
 
 
-def _is_idle(trial: Trial, situation: Situation) -> bool:
+def _is_idle(trial: Trial, before: Trial, situation: Situation) -> bool:
     """A new shape that fits hardly better has mended nothing, even if its test slips under the cut-off."""
-    if trial.remedies[-1].step == "linearity" and trial.curve_lingers:
+    if trial.remedies[-1].step == "linearity" and trial.curve_lingers and trial.bic > before.bic - _CLEARLY_BETTER:
         return True
     # Gross rows would drown the gain.
     if not _is_curve(trial) or len(rows_set_aside(situation.subject)):
@@ -58,17 +64,21 @@ def _is_needless(trial: Trial, simpler: Sequence[Trial], before: Trial) -> bool:
     remedy = trial.remedies[-1]
     if not remedy.is_spline:
         return False
-    rivals = [rival for rival in simpler if rival.remedies[-1].bends == remedy.bends and rival.improves_on(before)]
+    rivals = [rival for rival in simpler if rival.remedies[-1].bends == remedy.bends]
+    # It would bend to the group that a simpler curve has brought to light.
+    if not before.has_group and any(rival.has_group for rival in rivals):
+        return True
+    rivals = [rival for rival in rivals if rival.improves_on(before)]
     rivals += [before] * any(earlier.bends == remedy.bends for earlier in before.remedies)
-    if "linearity" not in trial.findings:
-        rivals = [rival for rival in rivals if "linearity" not in rival.findings or rival.bic < trial.bic]
+    if not trial.curve_left:
+        rivals = [rival for rival in rivals if not rival.curve_left or rival.bic < trial.bic + _CLEARLY_BETTER]
     return trial.bic > before.bic or any(trial.rss > _WORTH_A_SPLINE * rival.rss for rival in rivals)
 
 
 def _is_poor_curve(trial: Trial, rivals: Sequence[Trial]) -> bool:
     """The wrong shape may pass the checks too, or leave enough noise to hide other faults."""
     return _is_curve(trial) and any(
-        rival.badness_of("linearity") <= trial.badness_of("linearity") and rival.bic < trial.bic - _CLEARLY_BETTER
+        rival.curve_left <= trial.curve_left and rival.bic < trial.bic - _CLEARLY_BETTER
         for rival in filter(_is_curve, rivals)
     )
 
@@ -79,44 +89,52 @@ def plans(bench: Bench, first_moves: Sequence[Trial]) -> list[Trial]:
     powers = [move for move in first_moves if move.is_rescaled and _is_a_good_start(move, bench)]
     firsts = [
         _best(start, [move for move in first_moves if not move.is_rescaled]),
-        *_cheapest_first(powers, bench.rows)[:1],
+        *_cheapest_first(powers, bench)[:1],
         *(move for move in try_all(bench, start, [shape.logs_of_wide_columns]) if _mends_the_scale(move, start)),
     ]
     finished = [_completed(bench, first) for first in firsts if first]
-    return _cheapest_first([plan for plan in finished if plan.remedies[1:] or plan.improves_on(start)], bench.rows)
+    useful = [p for p in finished if not p.is_rescaled or p.badness < start.badness or p.improves_on(start)]
+    return _cheapest_first(useful, bench)
 
 
 def _is_a_good_start(power: Trial, bench: Bench) -> bool:
-    """Nearly exact data keep a curve on every scale, but on the right one it is a small curve."""
-    is_far_closer = power.bic < -bench.rows and "linearity" in power.findings and not power.worse_than(bench.start)
-    return is_far_closer or power.improves_on(bench.start)
+    """The scale that fits much better may keep a curve, or bring one out, for a later remedy to mend."""
+    is_far_closer = power.bic < -max(_FAR_CLOSER * bench.rows, _CLEARLY_BETTER) and "linearity" in power.findings
+    return (is_far_closer and not power.is_wrong_power(bench.start)) or power.improves_on(bench.start)
 
 
-def _cheapest_first(rivals: Sequence[Trial], rows: int) -> list[Trial]:
+def _cheapest_first(rivals: Sequence[Trial], bench: Bench) -> list[Trial]:
     """A worse fit counts against a plan, but never as much as a warning. Shrinking a gross error is no better fit."""
-    misfits = [0 if gross_steps(plan.findings) else plan.bic / rows for plan in rivals]
-    costs = [_cost(plan, rows) + min(misfit - min(misfits), 1) for plan, misfit in zip(rivals, misfits, strict=True)]
+    misfits = [0 if plan.has_gross_row else plan.bic / bench.rows for plan in rivals]
+    costs = [_cost(plan, bench) + min(misfit - min(misfits), 1) for plan, misfit in zip(rivals, misfits, strict=True)]
     return [rivals[place] for place in sorted(range(len(rivals)), key=costs.__getitem__)]
 
 
-def _cost(plan: Trial, rows: int) -> float:
-    """What it leaves, with a curve counted twice, and how hard it is to read."""
-    tails = 1 if gross_steps(plan.findings) else min(max(_FEW_ROWS / rows, _LEAST_FOR_TAILS), 1)
-    weights = {"linearity": 2, "normality": tails, "outliers": tails, "vif": 0}
-    left = sum(weights.get(step, 1) * plan.badness_of(step) for step in plan.findings) + plan.curve_lingers
+def _cost(plan: Trial, bench: Bench) -> float:
+    """What it leaves, with a curve counted twice unless a group fakes it, and how hard it is to read."""
+    tails = 1 if plan.has_gross_row else min(max(_FEW_ROWS / bench.rows, _LEAST_FOR_TAILS), 1)
+    weights = {"linearity": 0, "normality": tails, "outliers": tails, "vif": 0}
+    left = sum(weights.get(step, 1) * plan.badness_of(step) for step in plan.findings)
+    left += 0 if plan.has_group else 2 * plan.curve_left
     price = sum(_EACH_REMEDY + _A_SPLINE * remedy.is_spline for remedy in plan.remedies)
     price += sum(_A_LOG if remedy.expected else _ANOTHER_POWER for remedy in plan.remedies if remedy.is_power)
+    if plan.is_rescaled and "linearity" not in bench.start.findings:
+        price += _A_NEW_CURVE * any(remedy.step == "linearity" for remedy in plan.remedies)
     return left + price + _AN_EXCUSE * bool(plan.excused)
 
 
 def _mends_the_scale(trial: Trial, start: Trial) -> bool:
     """A gross error that stays gross shows that the scale was not the cause."""
-    return trial.badness < start.badness and trial.bic < 0 and not gross_steps(trial.findings)
+    is_on_target = trial.is_rescaled or trial.improves_on(start)
+    return is_on_target and trial.badness < start.badness and trial.bic < 0 and not trial.has_gross_row
 
 
 def _completed(bench: Bench, plan: Trial) -> Trial:
     """Add the best remedy for what remains, as long as one helps. A change of scale is a road of its own."""
     cures = [cure for cure in CURES if cure is not shape.powers]
+    # A group that only now shows is to be looked into, and not fitted.
+    if plan.has_group and not bench.start.has_group:
+        return plan
     while plan.findings and len(plan.remedies) < _LONGEST_PLAN and (best := _best(plan, try_all(bench, plan, cures))):
         plan = best
     return plan
@@ -126,4 +144,4 @@ def _best(plan: Trial, moves: Sequence[Trial]) -> Trial | None:
     """A curve goes first, since it distorts the other remedies."""
     helpful = [move for move in moves if move.improves_on(plan)]
     straighter = [move for move in helpful if move.remedies[-1].step == "linearity"]
-    return min(straighter, key=lambda move: move.badness_of("linearity"), default=next(iter(helpful), None))
+    return min(straighter, key=lambda move: move.curve_left, default=next(iter(helpful), None))

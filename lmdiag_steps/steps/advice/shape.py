@@ -25,6 +25,7 @@ _WORTH_TRYING = 0.01  # the p-value of an interaction
 _FAR_FROM_ZERO = 30  # standard deviations
 _WIDE = 4  # the largest value over the smallest; on a narrower range, a root is all but straight
 _MAGNITUDES = 30  # the largest value over the smallest
+_READ_THE_CURVE = "read the curve that the key explore draws"
 _POWERS = {
     0.0: ("log({})", "the log of {}", "relative changes, in the geometric mean"),
     1 / 2: ("sqrt({})", "the square root of {}", "changes in the square root"),
@@ -40,16 +41,15 @@ _LOG_OF_COUNTS = ("log1p({})", "the log of {} + 1", "changes in that log")
 def curves(situation: Situation) -> Iterator[Remedy]:
     if "linearity" not in situation.findings:
         return
-    variable = _most_curved(situation)
-    remedies = [*(_bends(situation, variable) if variable else ()), *_interaction(situation)]
-    yield from sorted(remedies, key=lambda remedy: remedy.is_spline)
+    bends = (remedy for variable in _most_curved(situation) for remedy in _bends(situation, variable))
+    yield from sorted([*bends, *_interaction(situation)], key=lambda remedy: (remedy.is_spline, remedy.last_resort))
 
 
 def curves_through_outliers(situation: Situation) -> Iterator[Remedy]:
     """Several far rows may be all that shows of a curve. One alone could be reached by any."""
     if "linearity" in situation.findings or len(rows_set_aside(situation.subject)) < 2:
         return
-    if (variable := _most_curved(situation)) is not None:
+    for variable in _most_curved(situation)[:1]:
         for remedy in _bends(situation, variable):
             if not remedy.last_resort:
                 yield remedy._replace(step="outliers", advice=f"{remedy.advice} This rests on the far rows alone.")
@@ -81,7 +81,8 @@ def _added_terms(situation: Situation) -> list[Term]:
     return [term for term in situation.design.terms if term.name not in declared]
 
 
-def _most_curved(situation: Situation) -> str | None:
+def _most_curved(situation: Situation) -> list[str]:
+    """The worst of the variables that the findings name, or else the likeliest two."""
     own, named = _own_terms(situation), {check.term for check in situation.findings.get("linearity", ())}
     accused = [variable for variable, terms in own.items() if any(term.name in named for term in terms)]
     scores = {}
@@ -91,7 +92,7 @@ def _most_curved(situation: Situation) -> str | None:
             square = z * z
             found = partial_correlations(situation.subject.fit, np.array([square, square * z, square * square]))
             scores[variable] = np.nan_to_num(np.abs(found)).max()
-    return max((variable for variable in scores if scores[variable]), key=scores.__getitem__, default=None)
+    return sorted(filter(scores.get, scores), key=lambda variable: -scores[variable])[: 1 if accused else 2]
 
 
 def _bends(situation: Situation, variable: str) -> Iterator[Remedy]:
@@ -111,7 +112,7 @@ def _bends(situation: Situation, variable: str) -> Iterator[Remedy]:
         shifted = centred(variable, values) if abs(values.mean()) > _FAR_FROM_ZERO * values.std() else variable
         advice = f"Add the square of {variable}, so that its slope can change."
         if terms[0] in situation.subject.focus:
-            advice += f" The coefficient of {variable} then no longer gives its overall effect: read the fitted curve."
+            advice += f" The coefficient of {variable} then no longer gives its overall effect: {_READ_THE_CURVE}."
         simple = [remedy("a square", advice, add_terms(situation.subject.spec.formula, [f"I({shifted}^2)"]))]
         whole = situation.declared.variable(variable)
         is_plain = variable == quote_name(terms[0].sources[0])
@@ -137,7 +138,7 @@ def _bends(situation: Situation, variable: str) -> Iterator[Remedy]:
         formula = (
             replace_variable(design.formula, term, spline) if len(terms) == 1 else swap_terms(design, terms, [spline])
         )
-        advice = f"Give {base} a natural spline. Its coefficients mean little one by one: read the fitted curve."
+        advice = f"Give {base} a natural spline. Its coefficients mean little one by one: {_READ_THE_CURVE}."
         yield remedy(f"a spline with {df} df", advice, formula, last_resort=True, is_spline=True)
     if is_straight and 3 < distinct <= min(7, len(values) / 3):
         advice = f"Treat the {distinct} values of {variable} as levels, each with its own mean."
@@ -147,8 +148,9 @@ def _bends(situation: Situation, variable: str) -> Iterator[Remedy]:
 def _interaction(situation: Situation) -> Iterator[Remedy]:
     subject = situation.subject
     if (found := strongest_interaction(subject)) and found.test.outcome.p_value < _WORTH_TRYING:
+        is_of_focus = not set(found.pair).isdisjoint(subject.focus)
         # It would take away the focus's one effect, for a fault that the declared model was not even found to have.
-        if situation.design.formula != situation.declared.formula and not set(found.pair).isdisjoint(subject.focus):
+        if situation.design.formula != situation.declared.formula and is_of_focus:
             return
         if any(term.is_spline for term in _added_terms(situation) if term in found.pair):
             return
@@ -159,9 +161,8 @@ def _interaction(situation: Situation) -> Iterator[Remedy]:
         )
         changes = {"formula": add_terms(subject.spec.formula, [found.name])}
         name, is_proven = f"the interaction {found.name}", bool(alarming_interaction(subject))
-        yield Remedy(
-            "linearity", name, advice, changes, last_resort=not leading_interaction(subject), is_proven=is_proven
-        )
+        is_wanted = bool(leading_interaction(subject)) or is_of_focus
+        yield Remedy("linearity", name, advice, changes, last_resort=not is_wanted, is_proven=is_proven)
 
 
 def _spans_magnitudes(design: Design, name: str) -> bool:

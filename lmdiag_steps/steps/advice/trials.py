@@ -27,6 +27,7 @@ SHAPED_BY_A_POWER = ("linearity", "heteroscedasticity", "normality")
 ABOUT_ONE_ROW = ("outliers", "influence")
 _ABOUT_THE_DATA = ("missing_code", "outlying_group")
 SEVERITY = {"warn": 1, "fail": 2}
+_ONE_WARNING = 1.25  # its badness
 _LEAST_DF = 4  # with fewer, findings vanish because nothing can be detected
 _NO_SMALLER = 0.9
 _STILL_PLAIN = 0.01  # the p-value of the plain test
@@ -132,6 +133,19 @@ class Trial:
         return _severity(checks) + len(checks) / (len(checks) + 3)
 
     @property
+    def curve_left(self) -> float:
+        """One that lingers counts as a warning."""
+        return self.badness_of("linearity") or _ONE_WARNING * self.curve_lingers
+
+    @property
+    def has_group(self) -> bool:
+        return any(check.check == "outlying_group" for check in self.findings.get("influence", ()))
+
+    @property
+    def has_gross_row(self) -> bool:
+        return any(self.findings[step][0].check != "outlying_group" for step in gross_steps(self.findings))
+
+    @property
     def is_rescaled(self) -> bool:
         return any(remedy.is_power for remedy in self.remedies)
 
@@ -145,6 +159,10 @@ class Trial:
         """The steps that are."""
         return [step for step, found in self.findings.items() if _severity(found) > _severity(other.findings.get(step))]
 
+    def is_wrong_power(self, other: "Trial") -> bool:
+        """A curve that a power brings out can be mended. A funnel or a long tail shows that it is the wrong one."""
+        return self.overshoots(other) or not {"heteroscedasticity", "normality"}.isdisjoint(self.worse_than(other))
+
     def overshoots(self, other: "Trial") -> bool:
         """Whether too strong a power has only turned the funnel round."""
         now, was = (trial.findings.get("heteroscedasticity") for trial in (self, other))
@@ -156,8 +174,7 @@ class Trial:
             is_straighter = self.badness_of("linearity") < other.badness_of("linearity")
             if is_straighter and "linearity" not in self.findings and not remedy.is_beyond:
                 return self.badness <= other.badness
-            harms = self.overshoots(other) or any(step in SHAPED_BY_A_POWER for step in self.worse_than(other))
-            return is_better and not harms
+            return is_better and not self.is_wrong_power(other) and "linearity" not in self.worse_than(other)
         # A curve biases the estimates and hides other faults, so mending it is right whatever then shows.
         on_target = self.badness_of(remedy.step) < other.badness_of(remedy.step)
         if remedy.step == "linearity":

@@ -28,8 +28,7 @@ def _is_eased(step: str, before: Trial, after: Trial) -> bool:
 
 def bends_to_a_group(before: Trial, after: Trial) -> bool:
     """A free enough shape can take in any group of rows, which shows nothing about them."""
-    had, has = (any(c.check == "outlying_group" for c in t.findings.get("influence", ())) for t in (before, after))
-    return had and not has and _reshapes(after.remedies)
+    return before.has_group and not after.has_group and _reshapes(after.remedies)
 
 
 def bends_to_an_outlier(before: Trial, after: Trial) -> bool:
@@ -57,7 +56,7 @@ def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
     )
     sentences = [f"Tried on a sample of {sample_size:,} rows: it {helps}." if sample_size else f"Tried: it {helps}."]
     if lingering:
-        sentences.append("That fault keeps over half its size, though.")
+        sentences.append("The misfit keeps over half its size, though.")
     if moves := [f"{name} from {number(old)} to {number(new)}" for name, (old, new) in after.moves.items()]:
         sentences.append(f"It moves {listed(moves, 3)}.")
     if bends_to_a_group(before, after):
@@ -66,6 +65,9 @@ def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
         sentences.append("Settle the outlier first: while it is in the data, the new shape bends towards it.")
     elif after.is_rescaled and gross_steps(before.findings) and after.findings.keys().isdisjoint(ABOUT_ONE_ROW):
         sentences.append("So the scale may be the cause, but check each far row's record too.")
+    if after.has_group and not before.has_group:
+        sentences.append(f"Then an outlying group shows. {_gist(after.findings['influence'][0])}")
+        return " ".join(sentences)
     if worse:
         checks = f"{listed([DIAGNOSTICS[step].title.lower() for step in worse])} check{'s' * (len(worse) > 1)}"
         sentences.append(f"It makes the {checks} worse. {_gist(after.findings[worse[0]][0])}")
@@ -82,7 +84,8 @@ def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
 
 def other_scale(plan: Trial, rivals: Sequence[Trial]) -> str:
     """Whether to change the response's scale depends on the study's question, so a rival as good is named."""
-    for rival in (rival for rival in rivals if rival.badness <= plan.badness and not rival.curve_lingers):
+    sound = (rival for rival in rivals if not (rival.curve_lingers or rival.has_gross_row))
+    for rival in (rival for rival in sound if rival.badness <= plan.badness):
         names = [remedy.name for remedy in rival.remedies]
         if plan.is_rescaled and not rival.is_rescaled and len(names) <= 2:
             return f" To keep the response's units, use {listed(names)} instead."
@@ -105,4 +108,5 @@ def covered(step: str, start: Trial) -> str:
 
 def by_hand(step: str, finding: Check) -> str:
     case = finding.case or "the row"
-    return DIAGNOSTICS[step].next_step_for(finding.check).replace("{case}", f"case {case}" if case.isdigit() else case)
+    names = {"{case}": f"case {case}" if case.isdigit() else case, "{suspect}": finding.suspect or ""}
+    return re.sub("{case}|{suspect}", lambda slot: names[slot[0]], DIAGNOSTICS[step].next_step_for(finding.check))

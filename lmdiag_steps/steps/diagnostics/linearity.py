@@ -17,7 +17,7 @@ STEP = Diagnostic(
     other_faults={
         "interaction": (
             "a missing interaction",
-            "Add the interaction if the study can bear it, or else fit each group apart.",
+            "Add the interaction {suspect} if the study can bear it, or else say that the effects are averages.",
         )
     },
     next_step=(

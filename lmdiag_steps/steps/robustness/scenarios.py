@@ -7,7 +7,7 @@ import numpy as np
 
 from lmdiag_steps.data.arrow import to_floats
 from lmdiag_steps.report.cells import p_statement
-from lmdiag_steps.report.verdict import MOST_INFLUENTIAL
+from lmdiag_steps.report.verdict import MOST_INFLUENTIAL, WIDER
 from lmdiag_steps.stats import inference, sandwich
 from lmdiag_steps.stats.blocks import Ints
 from lmdiag_steps.stats.inference import Estimates
@@ -23,10 +23,11 @@ from lmdiag_steps.steps.robustness import splines
 from lmdiag_steps.steps.robustness.common import MOST_NOTES, Note, cases
 from lmdiag_steps.verdicts.flags import outlier_flags
 from lmdiag_steps.verdicts.groups import alarming_group
-from lmdiag_steps.verdicts.phrases import counted, listed, number
+from lmdiag_steps.verdicts.phrases import amount, counted, listed, number
 from lmdiag_steps.verdicts.subject import Subject
 
 _MOST_PANELS = 12
+_NOTABLY_WIDER = 1.25
 _SMALL_MOVE, _HUGE_MOVE = 0.2, 3  # standard errors
 _NO_TESTS = "There are no tests to compare: the fit is perfect, or the coefficients are aliased."
 _VARIED = "standard errors, weights or rows"
@@ -182,7 +183,8 @@ class _Comparison:
             if one.name == "cluster" and one.caution
         ]
         untested = list(self._untested())
-        notes = [self._summary(bool(untested)), *changed, *wholes, *untested, *self._largest_move(), *cautions]
+        notes = [self._summary(bool(untested)), *changed, *wholes, *untested]
+        notes += [*self._widest(), *self._largest_move(), *cautions]
         return sorted(notes, key=lambda note: not note.alarming)
 
     @property
@@ -224,7 +226,10 @@ class _Comparison:
         clauses += [f"changes sign {listed(flipped)}"] if flipped else []
         test = f"{p_statement(before.p_value[column])} {self.reference.words}"
         start = f"{name} is {number(before.estimate[column])} ({test})"
-        return Note(f"{start}. It {', and '.join(clauses)}.", name, self._is_alarming(column))
+        outranked = [name for name in self.changes[column] if name in _OUTRANKED[self.subject.spec.inference]]
+        alarming = self._is_alarming(column)
+        why = " That is no alarm: the declared errors assume less." * bool(outranked and not alarming)
+        return Note(f"{start}. It {', and '.join(clauses)}.{why}", name, alarming)
 
     def _untested(self) -> Iterator[Note]:
         """The coefficients that a scenario cannot test, with each reason given once."""
@@ -241,6 +246,18 @@ class _Comparison:
                 alarming = (one is self.reference or one.name == "hc3") and not lone_levels.issuperset(columns)
                 names = listed([subject.names[column] for column in columns])
                 yield Note(f"{names} cannot be tested {one.words}: {why}.", alarming=alarming)
+
+    def _widest(self) -> Iterator[Note]:
+        """Under the robust errors that assume least."""
+        classical, by_name = self.scenarios[0].values, {one.name: one for one in self.scenarios}
+        robust = next((by_name[name] for name in ("cluster", "hac", "hc3") if name in by_name), self.scenarios[0])
+        with np.errstate(invalid="ignore", divide="ignore"):
+            ratios = (robust.values.std_error / classical.std_error)[self.columns]
+        for place in largest(ratios, 1):
+            if _NOTABLY_WIDER <= ratios[place] < np.inf:
+                name = self.subject.names[self.columns[place]]
+                size = f"{amount(ratios[place])} {WIDER}"
+                yield Note(f"W{robust.words[1:]}, the standard error of {name} is {size}.", name)
 
     def _largest_move(self) -> Iterator[Note]:
         before, last = self.reference.values, self.scenarios[-1]
