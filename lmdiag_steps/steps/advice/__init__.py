@@ -86,7 +86,7 @@ def _advise(bench: Bench) -> Iterator[Row]:
     for step in start.findings:
         own = [trial for trial in trials if trial.remedies[0].step == step]
         helpful = [trial for trial in own if trial.improves_on(start) and trial.remedies != plan.remedies[:1]]
-        failed = [trial for trial in own if not trial.improves_on(start)]
+        failed = [trial for trial in own if not trial.improves_on(start) and trial.remedies != plan.remedies[:1]]
         if step == "influence" and _is_the_outlier(start, plan):
             yield Row(step, words.SAME_ROW)
         elif step in plan.findings or (step in gross_steps(start.findings) and is_bent):

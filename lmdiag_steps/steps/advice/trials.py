@@ -160,8 +160,9 @@ class Trial:
         return [step for step, found in self.findings.items() if _severity(found) > _severity(other.findings.get(step))]
 
     def is_wrong_power(self, other: "Trial") -> bool:
-        """A curve that a power brings out can be mended. A funnel or a long tail shows that it is the wrong one."""
-        return self.overshoots(other) or not {"heteroscedasticity", "normality"}.isdisjoint(self.worse_than(other))
+        """Whether it goes too far, and so brings a funnel or a long tail. A curve that it brings can be mended."""
+        harms = not {"heteroscedasticity", "normality"}.isdisjoint(self.worse_than(other))
+        return self.overshoots(other) or (harms and self.remedies[-1].is_beyond)
 
     def overshoots(self, other: "Trial") -> bool:
         """Whether too strong a power has only turned the funnel round."""
