@@ -96,6 +96,7 @@ def about_grid(table: pa.Table, is_first: Mask, rows: str, declared_n: int, alph
     yield from _statuses(table, numbers)
     yield from _bases(table, alpha)
     excludes = np.array(table["exclude"].to_pylist()) != "none"
+    excludes &= ~np.isnan(to_floats(table["estimate"]))
     if excludes.any():
         message = (
             f"Flagged rows are dropped in {counted(len(np.unique(numbers[excludes])), 'specification')}. "

@@ -83,7 +83,7 @@ def by_group(panels: Iterable[Groups], columns: int, drawn: int, n: int) -> byte
     return figure("The response within groups", hint, map(panel_of, panels), columns=columns)
 
 
-def effects(clouds: Iterable[tuple[Cloud, bool]], adjusted: bool, part: str) -> bytes:
+def effects(clouds: Iterable[tuple[Cloud, bool]], held: str, part: str) -> bytes:
     """Each cloud has the fitted curve, and comes with whether that exists only at separate values."""
 
     def panel_of(cloud: Cloud, is_discrete: bool) -> Panel:
@@ -103,8 +103,8 @@ def effects(clouds: Iterable[tuple[Cloud, bool]], adjusted: bool, part: str) -> 
         return panel
 
     hint = "Ideal: the curve runs through the middle of the points."
-    if adjusted:
-        hint = "A curve holds the other predictors at typical values. The points are the raw data, so may stray."
+    if held:
+        hint = f"A curve holds the other predictors fixed ({held}). The points are the raw data, so may stray."
     legend = [key.entry("fitted mean", style.SMOOTH, "line"), key.entry("classical 95% interval", style.SMOOTH, "band")]
     return figure(f"The fit over the data{part}", hint, (panel_of(*cloud) for cloud in clouds), legend=legend)
 

@@ -30,6 +30,7 @@ _NAMED_FAULTS = 3
 _STRONG_PULL = 1.5  # times the threshold
 _TOLD_FINDINGS = 4
 _CLEAR_GAIN = 0.9
+_STILL_PLAIN = 0.01
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,8 @@ def _all_clear(checks: Sequence[Row], steps: dict[str, str], diagnostics: Diagno
         elif steps[step] != "pass":
             sentences.append(f"{diagnostics[step].title} is not judged.")
     # A row that stands out is news, even if nothing shows it to be wrong.
-    return sentences + [check["message"] for check in [departure(checks, "influence")] if check]
+    near_miss = departure([check for check in checks if check["check"] == "interaction"], "linearity")
+    return sentences + [check["message"] for check in (near_miss, departure(checks, "influence")) if check]
 
 
 def departure(checks: Sequence[Row], step: str) -> Row | None:
@@ -155,11 +157,16 @@ def reweighting_outcome(base: Sequence[Row], reweighted: Sequence[Row]) -> str:
         result = "reduces" if after["effect"] < _CLEAR_GAIN * before["effect"] else "does not cure"
         now = f"{amount(after['effect'])}-fold"
         return f"Reweighting {result} the unequal variance: the spread varies {was} before, and {now} after."
+    plain = next((c["p_value"] for c in reweighted if c["check"] == before["check"]), None)
+    if plain is not None and plain <= min(before["p_value"] or 0, _STILL_PLAIN):
+        return "Reweighting does not cure the unequal variance: the plain test shows it no less than before."
     left = [c["effect"] for c in reweighted if c["step"] == "heteroscedasticity" and c["status"] == "pass"]
     if not left:
         return "Whether reweighting cures the unequal variance could not be checked."
     if max(left) >= _CLEAR_GAIN * before["effect"]:
         return f"Reweighting does not cure the unequal variance: the spread still varies {amount(max(left))}-fold."
+    if before["check"] == "white":  # its size is from the middle to the ends, and a passing check's need not be
+        return "Reweighting removes the alarm about unequal variance."
     return (
         f"Reweighting removes the alarm about unequal variance: it reduces the change in spread from {was} "
         f"to {amount(max(left))}-fold."

@@ -28,6 +28,14 @@ def standardized(values: Floats, out: Floats | None = None) -> tuple[Floats, flo
     return centred, mean / spread
 
 
+def has_two_values(values: Floats) -> bool:
+    # A glance at the first rows settles it for most columns.
+    if len(set(values[:16].tolist())) > 2:
+        return False
+    low, high = values.min(), values.max()
+    return bool(low < high and ((values == low) | (values == high)).all())
+
+
 class Near:
     """A predictor with its far values drawn in."""
 

@@ -2,21 +2,18 @@
 
 import numpy as np
 
+from lmdiag_steps.stats.columns import has_two_values
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.grading import not_computable, unless_handled
 from lmdiag_steps.verdicts.subject import Subject, once
 
 NAME = "binary_response"
 NOT_JUDGED = "Not judged: with a response of two values, the errors cannot be normal."
-_GLANCE = 16  # rows, which settle it for most responses
 
 
 @once
 def is_binary(subject: Subject) -> bool:
-    y = subject.fit.y
-    if subject.fit.offset is not None or len(set(y[:_GLANCE].tolist())) > 2:
-        return False
-    return bool(y.min() < y.max() and ((y == y.min()) | (y == y.max())).all())
+    return subject.fit.offset is None and has_two_values(subject.fit.y)
 
 
 def judge(subject: Subject) -> Check:

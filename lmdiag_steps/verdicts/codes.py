@@ -39,7 +39,7 @@ def judge(subject: Subject) -> Check:
         return Check(_NAME, "pass", message, statistic=0, effect=0, threshold=limit)
     codes, name = max(found, key=lambda pair: pair[0].gap)
     values, (low, high) = " or ".join(map(str, codes.values)), codes.others
-    message = f"{name or 'The response'} is {values} in {codes.rows:,} rows, but else from {low:.4g} to {high:.4g}."
+    message = f"{name or 'The response'} is {values} in {codes.rows:,} rows, but else from {low:g} to {high:g}."
     if others := [other or "the response" for _, other in found if other != name]:
         message += f" The same goes for {', '.join(others)}."
     status, case = grade(0, codes.gap, limit, fail_at), subject.case_name(codes.first_row)

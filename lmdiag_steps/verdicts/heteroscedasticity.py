@@ -2,6 +2,7 @@
 
 from math import inf
 
+from lmdiag_steps.stats.columns import has_two_values
 from lmdiag_steps.stats.heteroscedasticity import breusch_pagan, ncv_score, white
 from lmdiag_steps.verdicts import binary
 from lmdiag_steps.verdicts.check import Check
@@ -10,9 +11,11 @@ from lmdiag_steps.verdicts.gross import judged_fit, noting_outliers, unjudged
 from lmdiag_steps.verdicts.phrases import amount
 from lmdiag_steps.verdicts.straightening import straightened
 from lmdiag_steps.verdicts.subject import Subject, once
-from lmdiag_steps.verdicts.unevenness import ROUNDING, Direction, bowl, unevenness
+from lmdiag_steps.verdicts.unevenness import ROUNDING, Direction, bowl, is_uneven, local_spread, unevenness
 
 _TESTS = {"breusch_pagan": breusch_pagan, "ncv_score": ncv_score, "white": white}
+_MOSTLY_TIED = 0.4  # of the rows in one "fifth"
+_FAINT = "The residuals show a faint change in spread, which is short of an alarm."
 _NO_TEST = "The fitted values, or the residuals' sizes, do not vary."
 
 
@@ -69,7 +72,9 @@ def _verdict(subject: Subject, name: str, candidates: list[Direction | None], fa
     ratio = best.contrast(subject).ratio
     status = grade(best.evidence, ratio, limits.spread, fail_at)
     if best.evidence >= 1:
-        message = nothing_found(subject, "a change in the residuals' spread")
+        # The other checks allow for a trend that is this faint, and say so.
+        is_faint = local_spread(subject) is not None and not is_uneven(subject) and name == "breusch_pagan"
+        message = _FAINT if is_faint else nothing_found(subject, "a change in the residuals' spread")
     else:
         # The plots show the residuals as they stand, whose ratio differs.
         after = ", once the misfit is allowed for" * bool(straightened(subject, judged_fit(subject)))
@@ -90,6 +95,12 @@ def _change(subject: Subject, direction: Direction) -> str:
         f"{'grows' if direction.contrast(subject).grows else 'shrinks'} {fold}",
         term.name if term else "the fitted values",
     )
-    if direction is unevenness(subject).fitted or direction in unevenness(subject).terms:
+    predictor = direction.along(subject)
+    if has_two_values(subject.column(term.columns[0]) if term else predictor.values):
+        return f"differs {fold} between the two values of {along}"
+    is_trend = direction is unevenness(subject).fitted or direction in unevenness(subject).terms
+    if is_trend and max(map(len, predictor.fifths)) > _MOSTLY_TIED * subject.fit.n:
+        return f"{change} from the low values of {along} to the high ones"
+    if is_trend:
         return f"{change} from the lowest fifth of {along} to the highest"
     return f"{change} from the middle of {along} to the ends"

@@ -47,12 +47,17 @@ def undetermined(subject: Subject) -> dict[int, str]:
     found = {}
     for column, term, makers in _ties(subject):
         if term in subject.focus and makers and term not in makers:
-            found[column] = f"{term.name} overlaps exactly with {listed([one.name for one in makers])}, {_ARBITRARY}"
+            found[column] = _overlap(term, list(makers))
         elif term in subject.focus and not len(subject.fit.positions(term.columns)):
             found[column] = f"{term.name} does not vary in the rows used, so it has no estimate."
         for focus in (one for one in makers if one in subject.focus and one != term):
-            found |= dict.fromkeys(makers[focus], f"{focus.name} overlaps exactly with {term.name}, {_ARBITRARY}")
+            found |= dict.fromkeys(makers[focus], _overlap(focus, [term, *(one for one in makers if one != focus)]))
     return found
+
+
+def _overlap(focus: Term, others: list[Term]) -> str:
+    names = list(dict.fromkeys(term.name for term in others))
+    return f"{focus.name} overlaps exactly with {listed(names)}{' together' * (len(names) > 1)}, {_ARBITRARY}"
 
 
 def judge(subject: Subject) -> Check:

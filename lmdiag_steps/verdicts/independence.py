@@ -71,6 +71,9 @@ def _serial(subject: Subject, budget: float) -> Check:
         message = nothing_found(subject, f"a correlation between neighbours in {subject.spec.order_by}{within}")
     elif status == "pass":
         message += ", too little to matter."
+    elif within:
+        # Contrasts within a cluster gain precision from it, and those between clusters lose it.
+        message += ", so classical standard errors cannot be trusted."
     else:
         message += f", so standard errors are likely too {'small' if z > 0 else 'large'}."
     if evidence < 1 and _is_interleaved(subject):

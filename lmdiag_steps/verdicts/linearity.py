@@ -118,9 +118,8 @@ def _interaction(subject: Subject) -> Check:
     elif found.evidence < 1:
         message = f"The interaction {found.name} explains only {size} of the residual variation."
     elif share >= limits.curve and found.test.outcome.p_value * found.among < limits.alpha:
-        message = (
-            f"Although {explains}, that falls short of an alarm once the many checks and other faults are allowed for."
-        )
+        status, chance = "info", "once the many checks and other faults are allowed for"
+        message = f"Although {explains}, that falls short of an alarm {chance}."
     else:
         strongest = f" The strongest of {found.among} is {found.name}." * (found.among > 1)
         message = nothing_found(subject, "a missing interaction") + strongest

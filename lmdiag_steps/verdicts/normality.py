@@ -15,7 +15,7 @@ from lmdiag_steps.verdicts.phrases import amount, listed
 from lmdiag_steps.verdicts.predictors import dependence
 from lmdiag_steps.verdicts.straightening import errors, straightened
 from lmdiag_steps.verdicts.subject import Subject, once
-from lmdiag_steps.verdicts.unevenness import local_spread
+from lmdiag_steps.verdicts.unevenness import is_uneven, local_spread
 
 
 def checks(subject: Subject) -> list[Check]:
@@ -103,8 +103,9 @@ def _is_overcorrected(subject: Subject, tails: normality.Tails) -> bool:
 
 @once
 def _allowances(subject: Subject) -> str:
-    faults = {"uneven spread": local_spread(subject), "misfit": straightened(subject, judged_fit(subject))}
-    names = [f"the {name}" for name, found in faults.items() if found is not None]
+    spread = "the uneven spread" if is_uneven(subject) else "a faint change in spread"
+    faults = {spread: local_spread(subject), "the misfit": straightened(subject, judged_fit(subject))}
+    names = [name for name, found in faults.items() if found is not None]
     return f" after allowing for {listed(names)}" if names else ""
 
 
@@ -134,6 +135,6 @@ def _described(tails: normality.Tails, n: int, limit: float, allowances: str) ->
             if max(lower, upper) < -limit / 2
             else f"a short {'upper' if side == 'high' else 'lower'} tail"
         )
-    far = f"{amount(reach)} {'local ' * ('spread' in allowances)}SD"
-    which = f"the {side}est 1% lie beyond {far}" if n >= 100 else f"the {side}est lies {far} out"
+    far = f"{amount(reach)} {'times the local spread' if 'spread' in allowances else 'SD'}"
+    which = f"the {side}est 1% lie beyond {far}" if n >= 100 else f"the {side}est reaches {far}"
     return f"The residuals have {shape}{allowances}: {which}, against {tails.normal:.1f} for normal errors."

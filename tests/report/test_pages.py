@@ -14,6 +14,7 @@ import pytest
 from lmdiag_steps.report.cells import model_link, p_value
 from lmdiag_steps.report.sections import Section, Table
 from lmdiag_steps.report.study_page import ModelLine, study_page
+from lmdiag_steps.report.verdict import reweighting_outcome
 from lmdiag_steps.verdicts.phrases import number
 
 HOSTILE = "<img src=x onerror=window.hit=1></script>{{7*7}}$x$"
@@ -260,3 +261,12 @@ def test_a_huge_move_is_told_beside_other_alarms(make_project):
     verdict = section(page(project.results, "m"), "verdict")
     assert "loses significance" in verdict
     assert "Without case 41, the row with the largest Cook" in verdict
+
+
+def test_reweighting_is_no_cure_while_the_plain_test_stands():
+    def white(status, effect, p_value):
+        about = {"step": "heteroscedasticity", "check": "white", "term": None, "case": None, "threshold": 1.5}
+        return [about | {"status": status, "effect": effect, "p_value": p_value}]
+
+    assert "does not cure" in reweighting_outcome(white("warn", 1.9, 7e-4), white("pass", 1.1, 1e-4))
+    assert "1.1" not in reweighting_outcome(white("warn", 1.9, 7e-4), white("pass", 1.1, 0.3))

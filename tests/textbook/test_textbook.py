@@ -20,6 +20,7 @@ CASES = {
     "whiteside": ("Gas ~ Temp + Insul", "A missing interaction", "formula: Gas ~ Temp + Insul + Temp:Insul"),
     "mtcars": ("mpg ~ hp", "A curved relation", "formula: mpg ~ hp + I(hp^2)"),
     "mtcars-gearbox": ("am ~ wt", "A yes/no response", HC3),
+    "mtcars-near": ("mpg ~ wt + hp + am", "No problem detected", None),
     "cars": ("dist ~ speed", "Unequal variance", HC3),
     "pipeline": ("Lab ~ Field", "Unequal variance", HC3),
     "stackloss": ("stack.loss ~ .", "No clear fault, but a slope leans on few rows", None),
@@ -59,6 +60,11 @@ def test_the_answers_say_how_much_robust_errors_grow(results):
     assert f"of doctor is {ratio:.1f} times its classical" in (results / "models/tvdoctor/report.html").read_text(
         "utf-8"
     )
+
+
+def test_a_large_interaction_that_falls_short_of_an_alarm_is_told(results):
+    verdicts = pd.read_parquet(results / "models.parquet").set_index("model")["verdict"]
+    assert "Although the interaction wt:hp explains 25%" in verdicts["mtcars-near"]
 
 
 def test_a_yes_or_no_is_sent_to_a_logistic_model_and_gets_no_weights(results):

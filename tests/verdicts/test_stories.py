@@ -364,3 +364,31 @@ def test_a_plain_curve_that_dependence_could_fake_is_not_denied():
     data = {"time": np.arange(200), "y": simulated(seed=9)[0].cumsum()}
     check = judged(data, "y ~ time", order_by="time")["curvature:time"]
     assert (check.status, check.p_value < 1e-4, "could fake it" in check.message) == ("pass", True, True)
+
+
+@pytest.mark.parametrize(
+    ("values", "words"), [([1], "between the two values of g"), ([1, 2], "from the low values of g to the high ones")]
+)
+def test_a_column_of_ties_has_no_fifths(values, words):
+    x, noise, _ = simulated(600)
+    g = np.append(np.resize(values, 60), np.zeros(540))
+    alarms = findings(judged({"x": x, "g": g, "y": x + noise * (1 + 2 * (g > 0))}, "y ~ x + g").values())
+    assert words in next(alarm.message for alarm in alarms if alarm.check == "breusch_pagan")
+
+
+def test_a_spread_that_the_tails_allow_for_is_never_denied():
+    faint = 0
+    for seed in range(60):
+        x, noise, _ = simulated(100, seed)
+        checks = judged({"x": x, "y": x + np.exp(noise + 0.2 * x)}, "y ~ x")
+        if "spread" in checks["shapiro_wilk"].message:
+            faint += "faint" in checks["shapiro_wilk"].message
+            assert any("sign of" not in checks[name].message for name in ("breusch_pagan", "white"))
+    assert faint
+
+
+def test_an_interaction_confounded_with_blocks_names_the_blocks():
+    a, b = np.tile([0, 0, 1, 1], 6), np.tile([0, 1], 12)
+    data = {"a": a, "b": b, "block": 2 * (np.arange(24) // 4) + (a ^ b), "y": simulated(24)[0]}
+    found = judged(data, "y ~ factor(block) + a * b", focus=["a"])["identified"]
+    assert found.message.startswith("a overlaps exactly with a:b, factor(block) and b together")

@@ -44,7 +44,9 @@ def run(context: Context, out: Output) -> None:
     if "independence" in findings and findings["independence"][0].status == "fail":
         # A run of correlated errors can look like a group.
         urgent = [step for step in urgent if findings[step][0].check != "outlying_group"]
-    rows.sort(key=lambda row: (not row.recommended, row.step not in urgent))
+    rows.sort(
+        key=lambda row: (not row.recommended, row.step not in urgent, (row.step, row.yaml) == ("normality", None))
+    )
     leads = [next((c for c in findings[row.step] if c.term == row.term), findings[row.step][0]) for row in rows]
     out.table(
         "remedies",
@@ -72,7 +74,8 @@ def _advise(bench: Bench) -> Iterator[Row]:
     plan, *rivals = plans(bench, trials) or [start]
     if plan.remedies:
         row = _row(bench, plan)
-        is_premature = start.has_gross_row and not plan.is_rescaled and words.bends_to_an_outlier(start, plan)
+        stays = plan.has_gross_row or (not plan.is_rescaled and words.bends_to_an_outlier(start, plan))
+        is_premature = start.has_gross_row and stays and "formula" in plan.changes
         yield row._replace(outcome=f"{row.outcome}{words.other_scale(plan, rivals)}", recommended=not is_premature)
     if "vif" in start.findings and "vif" in plan.findings and start.findings["vif"][0].check != "identified":
         trials += try_all(bench, start, [collinearity.choices])

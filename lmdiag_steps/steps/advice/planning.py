@@ -17,7 +17,7 @@ _WORTH_A_SPLINE = 0.9  # of the residual sum of squares that a simpler curve lea
 _REAL_GAIN = 0.1  # of the share that the finding explains
 
 # The prices of a plan's parts, on a scale where a warning that it leaves costs 1.25.
-_EACH_REMEDY, _AN_EXCUSE, _A_SPLINE, _A_LOG, _ANOTHER_POWER = 0.1, 0.1, 0.4, 0.45, 0.5
+_EACH_REMEDY, _AN_EXCUSE, _HARD_TO_READ, _A_LOG, _ANOTHER_POWER = 0.1, 0.1, 0.4, 0.45, 0.5
 _A_NEW_CURVE = 0.5  # that a power brings out, and another remedy must mend
 _FEW_ROWS, _LEAST_FOR_TAILS = 100, 0.3  # past this, long tails do ever less harm
 
@@ -116,7 +116,7 @@ def _cost(plan: Trial, bench: Bench) -> float:
     weights = {"linearity": 0, "normality": tails, "outliers": tails, "vif": 0}
     left = sum(weights.get(step, 1) * plan.badness_of(step) for step in plan.findings)
     left += 0 if plan.has_group else 2 * plan.curve_left
-    price = sum(_EACH_REMEDY + _A_SPLINE * remedy.is_spline for remedy in plan.remedies)
+    price = sum(_EACH_REMEDY + _HARD_TO_READ * (remedy.is_spline or remedy.is_odd) for remedy in plan.remedies)
     price += sum(_A_LOG if remedy.expected else _ANOTHER_POWER for remedy in plan.remedies if remedy.is_power)
     if plan.is_rescaled and "linearity" not in bench.start.findings:
         price += _A_NEW_CURVE * any(remedy.step == "linearity" for remedy in plan.remedies)

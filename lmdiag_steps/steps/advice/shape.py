@@ -31,7 +31,7 @@ _POWERS = {
     1 / 2: ("sqrt({})", "the square root of {}", "changes in the square root"),
     1 / 3: ("I({}^(1/3))", "the cube root of {}", "changes in the cube root"),
     -1.0: ("I(1/{})", "the reciprocal of {}", "changes in the reciprocal, so their signs reverse"),
-    1.0: ("{}", "{} as it is", "changes in its own units"),
+    1.0: ("{}", "{} untransformed", "changes in its own units"),
     2.0: ("I({}^2)", "the square of {}", "changes in the square"),
 }
 """The response, its name and what the coefficients then describe. Those that are easiest to read come first."""
@@ -157,8 +157,9 @@ def _interaction(situation: Situation) -> Iterator[Remedy]:
         first, second = (term.name for term in found.pair)
         advice = (
             f"Let the effect of {first} depend on {second}, with an interaction. Each one's own coefficient then holds "
-            "only where the other is 0, or at its reference level."
+            "only where the other is 0, or at its baseline."
         )
+        advice += " The focus then has no single effect." * is_of_focus
         changes = {"formula": add_terms(subject.spec.formula, [found.name])}
         name, is_proven = f"the interaction {found.name}", bool(alarming_interaction(subject))
         is_wanted = bool(leading_interaction(subject)) or is_of_focus
@@ -245,5 +246,5 @@ def powers(situation: Situation) -> Iterator[Remedy]:
         what = words.format(name)
         changes = {"formula": replace_response(situation.subject.spec.formula, form.format(name))}
         advice = f"Model {what}. This changes what the coefficients mean: they describe {meaning}."
-        remedy = Remedy(step, what, advice, changes, is_power=True, stretch=stretch)
+        remedy = Remedy(step, what, advice, changes, is_power=True, stretch=stretch, is_odd=form == _POWERS[2][0])
         yield remedy._replace(is_beyond=form in beyond, expected=form.startswith("log("))

@@ -97,6 +97,8 @@ class Remedy(NamedTuple):
     """A power of the response, which can overshoot."""
     stretch: float = 0.0
     """The mean log of that power's derivative, which makes likelihoods on two scales comparable."""
+    is_odd: bool = False
+    """A power that few readers would accept."""
     is_beyond: bool = False
     """A power that goes further than Box and Cox's interval."""
     expected: bool = False

@@ -44,7 +44,8 @@ def _reshapes(remedies: Sequence[Remedy]) -> bool:
 def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
     gone, worse = [step for step in before.findings if step not in after.findings], after.worse_than(before)
     staying = [step for step in before.findings if step in after.findings and step not in worse]
-    lingering = ["linearity"] * after.curve_lingers
+    is_hidden = "linearity" in gone and "formula" not in after.changes
+    lingering = ["linearity"] * (after.curve_lingers or is_hidden)
     gains = {
         "clears": [step for step in gone if step not in after.excused and step not in lingering],
         "ends the alarm about": lingering,
@@ -56,7 +57,7 @@ def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
     )
     sentences = [f"Tried on a sample of {sample_size:,} rows: it {helps}." if sample_size else f"Tried: it {helps}."]
     if lingering:
-        sentences.append("The misfit keeps over half its size, though.")
+        sentences.append(f"The {'formula is unchanged' if is_hidden else 'misfit keeps over half its size'}, though.")
     if moves := [f"{name} from {number(old)} to {number(new)}" for name, (old, new) in after.moves.items()]:
         sentences.append(f"It moves {listed(moves, 3)}.")
     if bends_to_a_group(before, after):

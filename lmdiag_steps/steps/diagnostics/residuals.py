@@ -7,6 +7,7 @@ from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.output import Output
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.diagnostic import Diagnostic
+from lmdiag_steps.verdicts.phrases import number
 
 STEP = Diagnostic(
     place=10,
@@ -25,7 +26,8 @@ def run(context: Context, out: Output) -> None:
     five = np.quantile(fit.whitened_residuals, [0, 0.25, 0.5, 0.75, 1])
     out.table("summary", dict(zip(("minimum", "q1", "median", "q3", "maximum"), five[:, None], strict=True)))
     kind = "Residuals" if fit.weights is None else "Weighted residuals"
-    message = f"{kind} run from {five[0]:.4g} to {five[4]:.4g}; half lie between {five[1]:.4g} and {five[3]:.4g}."
+    lowest, low, _, high, highest = (number(float(value), 4) for value in five)
+    message = f"{kind} run from {lowest} to {highest}; half lie between {low} and {high}."
     out.checks([Check("residual_range", "info", message)])
     if context.spec.figures != "none":
         from lmdiag_steps.steps.figures import residuals, sketch

@@ -20,8 +20,9 @@ STEP = Diagnostic(
         "identified": (
             "a focus that the data do not determine",
             "Report no such estimate. The focus must vary while the other terms stay fixed, so look for a subset that "
-            "holds it constant, an empty cell, or a term that contains it. If it is constant within units that have "
-            "dummies, take those out and declare the units as the cluster.",
+            "holds it constant, an empty cell, or a term that contains it. Leave out an interaction that the design "
+            "confounds with blocks. If the focus is constant within units that have dummies, "
+            "take those out and declare the units as the cluster.",
         )
     },
     checks={

@@ -39,8 +39,8 @@ def write(scene: Scene) -> None:
         | {"x": np.where([level is None for level in levels], x, np.nan), "fit": fit, "std_error": error}
         | {"conf_low": fit - margin, "conf_high": fit + margin},
     )
-    if len(sources) > 1:
-        values = listed([f"{name} = {_words(held[name])}" for name in sources], 12)
+    typical = [f"{name} = {_words(held[name])}" for name in sources] if len(sources) > 1 else []
+    if values := listed(typical, 12):
         scene.note(
             "effects", f"Each fitted curve holds the other columns at their median or commonest level: {values}."
         )
@@ -57,7 +57,7 @@ def write(scene: Scene) -> None:
 
     if scene.draws:
         part = part_of(names, sources)
-        scene.pages("effects", names, lambda some, _: plots.effects(map(effect, some), len(sources) > 1, part))
+        scene.pages("effects", names, lambda some, _: plots.effects(map(effect, some), listed(typical, 4), part))
 
 
 def _typical(column: Column) -> Column:

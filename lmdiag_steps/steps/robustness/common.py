@@ -1,6 +1,6 @@
 """What the parts of the robustness step share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from lmdiag_steps.stats.terms import Term
@@ -32,10 +32,9 @@ def coefficients_of(subject: Subject, terms: Sequence[Term]) -> list[Coefficient
     ]
 
 
-def telling(subject: Subject, notes: Iterable[Note]) -> list[Note]:
-    """Without those on single coefficients of a spline, which say nothing about its curve."""
-    silent = {subject.names[column] for term in subject.focus if term.is_spline for column in term.columns}
-    return [note for note in notes if note.term not in silent]
+def spline_coefficients(subject: Subject) -> set[str]:
+    """Those of the focus. They get no sentence or figure, since one alone says nothing about the curve."""
+    return {subject.names[column] for term in subject.focus if term.is_spline for column in term.columns}
 
 
 def cases(subject: Subject, rows: Sequence[int]) -> str:
