@@ -70,13 +70,13 @@ def methods_paragraph(
     if verdict.status == "not_computable" or not assessed:
         sentences.append("The model's assumptions could not be assessed.")
     else:
-        faults = [*verdict.faults]
-        faults += [
-            f"{diagnostics[step].fault_of(found['check'])} (which the standard errors allow for)"
+        result = f"indicated {listed(verdict.faults)}" if verdict.faults else "raised no warning"
+        met = [
+            diagnostics[step].fault_of(found["check"])
             for step in ALLOWED_FOR
             if step not in verdict.leading and (found := departure(checks, step))
         ]
-        result = f"indicated {listed(faults)}" if faults else "raised no warning"
+        result += f". The robust standard errors are meant to allow for {listed(met)}" * bool(met)
         sentences += [
             f"We assessed {'; '.join(assessed[:-1])}{'; and ' * (len(assessed) > 1)}{assessed[-1]}.",
             f"Weighing the size of each departure with the evidence for it (α = {spec.thresholds.alpha:g}), "

@@ -22,7 +22,7 @@ _MISFIT = "The misfit matters in itself: the coefficients are only averages over
 _MATTERS_IN_ITSELF = {
     "outlying_group": "The group matters in itself: one fit describes neither it nor the other rows well.",
     "interaction": "The interaction matters in itself: each term's effect is only an average over the other.",
-    "curvature": "The curve matters in itself: a straight line's slope is only an average over it.",
+    "curvature": "The curve matters in itself: the fitted slopes are only averages over it.",
     "reset": _MISFIT,
     "lack_of_fit": _MISFIT,
 }
@@ -94,7 +94,7 @@ def conclude(checks: Sequence[Row], summary: Row, diagnostics: Diagnostics) -> V
             headline = "no clear fault, but a slope leans on few rows"
         departures = {step: departure(checks, step) for step in ALLOWED_FOR}
         if allowed := [diagnostics[step].fault_of(one["check"]) for step, one in departures.items() if one]:
-            headline = f"no problem detected but {listed(allowed)}, which the standard errors allow for"
+            headline = f"no problem detected but {listed(allowed)}, for which robust errors are declared"
         sentences = _all_clear(checks, steps, diagnostics)
     else:
         status, headline = "not_computable", "the assumptions could not be checked"
@@ -165,12 +165,10 @@ def reweighting_outcome(base: Sequence[Row], reweighted: Sequence[Row]) -> str:
         return "Whether reweighting cures the unequal variance could not be checked."
     if max(left) >= _CLEAR_GAIN * before["effect"]:
         return f"Reweighting does not cure the unequal variance: the spread still varies {amount(max(left))}-fold."
+    ends = "removes the alarm about unequal variance" if told else "evens out the spread"
     if before["check"] == "white":  # its size is from the middle to the ends, and a passing check's need not be
-        return "Reweighting removes the alarm about unequal variance."
-    return (
-        f"Reweighting removes the alarm about unequal variance: it reduces the change in spread from {was} "
-        f"to {amount(max(left))}-fold."
-    )
+        return f"Reweighting {ends}."
+    return f"Reweighting {ends}: it reduces the change in spread from {was} to {amount(max(left))}-fold."
 
 
 def what_matters(notes: Sequence[Row], verdict: Verdict, reweighting: str) -> list[str]:
@@ -188,7 +186,8 @@ def what_matters(notes: Sequence[Row], verdict: Verdict, reweighting: str) -> li
     misfit = [words for check, words in _MATTERS_IN_ITSELF.items() if check in verdict.leading_checks][:1]
     # Refits that agree must not be the first word on a model of the wrong shape.
     is_alarming = any(note["alarming"] for note in notes)
-    return (sentences + misfit if is_alarming else misfit + sentences) + [reweighting] * bool(reweighting)
+    is_uneven = bool(reweighting) and "heteroscedasticity" in verdict.leading
+    return (sentences + misfit if is_alarming else misfit + sentences) + [reweighting] * is_uneven
 
 
 def first_step(remedies: Sequence[Row]) -> Row | None:

@@ -23,9 +23,9 @@ def judge(subject: Subject) -> Check:
     low, high = fit.y.min(), fit.y.max()
     slack = 1e-9 * (high - low)
     outside = int(np.count_nonzero((fit.fitted < low - slack) | (fit.fitted > high + slack)))
-    message = "The response has only two values, so this is a linear probability model, whose errors differ in spread."
+    message = "The response has only two values, so this is a linear probability model. Its spread follows its mean."
     verdict = Check(NAME, "warn", message, None, outside, effect=outside / fit.n, threshold=0)
-    verdict = unless_handled(subject, verdict, "hc3", "cluster", "hac")
+    verdict = unless_handled(subject, verdict, "the uneven spread", "hc3", "cluster", "hac")
     if outside:
         verdict.message += f" The model predicts a probability below 0 or above 1 for {outside:,} of {fit.n:,} rows."
     return verdict

@@ -6,6 +6,7 @@ from dataclasses import replace
 from lmdiag_steps.stats.blocks import Ints
 from lmdiag_steps.stats.linear_fit import LinearFit
 from lmdiag_steps.stats.outcome import Outcome
+from lmdiag_steps.stats.sandwich import FAR_TOO_FEW_CLUSTERS, cluster_count
 from lmdiag_steps.verdicts.check import Check, Status
 from lmdiag_steps.verdicts.phrases import FEW_DF, listed
 from lmdiag_steps.verdicts.subject import Subject
@@ -72,11 +73,16 @@ def nothing_found(subject: Subject, fault: str) -> str:
     return f"There is no sign of {fault}."
 
 
-def unless_handled(subject: Subject, verdict: Check, *inferences: str) -> Check:
+def unless_handled(subject: Subject, verdict: Check, fault: str, *inferences: str) -> Check:
     """An alarm is only information when the declared standard errors allow for it."""
-    if verdict.is_alarm and (inference := subject.spec.inference) in inferences:
-        return replace(verdict, status="info", message=f"{verdict.message} The {inference} errors allow for this.")
-    return verdict
+    if not verdict.is_alarm or (inference := subject.spec.inference) not in inferences:
+        return verdict
+    if inference == "cluster" and subject.clusters is not None:
+        count = cluster_count(subject.fit, subject.clusters)
+        if count < FAR_TOO_FEW_CLUSTERS:
+            message = f"{verdict.message} Cluster errors need at least {FAR_TOO_FEW_CLUSTERS} clusters, not {count}."
+            return replace(verdict, status="warn", message=message)
+    return replace(verdict, status="info", message=f"{verdict.message} The {inference} errors allow for {fault}.")
 
 
 def case_names(subject: Subject, rows: Ints) -> str:

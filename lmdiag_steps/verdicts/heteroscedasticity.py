@@ -15,6 +15,7 @@ from lmdiag_steps.verdicts.unevenness import ROUNDING, Direction, bowl, is_uneve
 
 _TESTS = {"breusch_pagan": breusch_pagan, "ncv_score": ncv_score, "white": white}
 _MOSTLY_TIED = 0.4  # of the rows in one "fifth"
+_BUILT_IN = "The change in spread that a response of two values must have is too small to show here."
 _FAINT = "The residuals show a faint change in spread, which is short of an alarm."
 _NO_TEST = "The fitted values, or the residuals' sizes, do not vary."
 
@@ -75,6 +76,7 @@ def _verdict(subject: Subject, name: str, candidates: list[Direction | None], fa
         # The other checks allow for a trend that is this faint, and say so.
         is_faint = local_spread(subject) is not None and not is_uneven(subject) and name == "breusch_pagan"
         message = _FAINT if is_faint else nothing_found(subject, "a change in the residuals' spread")
+        message = _BUILT_IN if binary.is_binary(subject) else message
     else:
         # The plots show the residuals as they stand, whose ratio differs.
         after = ", once the misfit is allowed for" * bool(straightened(subject, judged_fit(subject)))
@@ -82,7 +84,7 @@ def _verdict(subject: Subject, name: str, candidates: list[Direction | None], fa
         message = f"The residuals' spread {_change(subject, best)}{remark}."
     suspect = best.term.name if best.term and status != "pass" else None
     verdict = Check(name, status, message, effect=ratio, threshold=limits.spread, suspect=suspect)
-    return unless_handled(subject, noting_outliers(subject, verdict), "hc3", "cluster", "hac")
+    return unless_handled(subject, noting_outliers(subject, verdict), "the uneven spread", "hc3", "cluster", "hac")
 
 
 def _change(subject: Subject, direction: Direction) -> str:

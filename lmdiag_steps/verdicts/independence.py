@@ -14,7 +14,6 @@ from lmdiag_steps.stats.independence import (
     durbin_watson,
     serial_correlation,
 )
-from lmdiag_steps.stats.sandwich import FAR_TOO_FEW_CLUSTERS, cluster_count
 from lmdiag_steps.verdicts.check import FILE_ORDER, Check
 from lmdiag_steps.verdicts.curves import alarming_curves
 from lmdiag_steps.verdicts.grading import grade, level, not_computable, nothing_found, reported, unless_handled
@@ -85,7 +84,7 @@ def _serial(subject: Subject, budget: float) -> Check:
     if verdict.is_alarm and subject.spec.inference == "hac" and found.estimate >= STRONG_CORRELATION:
         message = f"{verdict.message} The hac errors allow for only part of so strong a correlation."
         return replace(verdict, status="info", message=message)
-    return _unless_clustered(subject, unless_handled(subject, verdict, "hac"))
+    return unless_handled(subject, verdict, "the correlation", "hac", "cluster")
 
 
 def _how_alike(subject: Subject, rows: Series, estimate: float) -> str:
@@ -149,19 +148,13 @@ def _clustered(subject: Subject, budget: float) -> Check:
         evidence = float(chdtrc(df / excess, max(df + z * sqrt(2 * df), 0) / excess)) / budget
     status = grade(evidence, factor, limit, inf)
     message = f"Errors within each {subject.spec.cluster} have a correlation of {estimate:.2f}"
-    if evidence >= 1:
+    if evidence >= 1 and p_value < subject.spec.thresholds.alpha:
+        message += ", which is short of an alarm once the many checks are allowed for."
+    elif evidence >= 1:
         message = nothing_found(subject, f"a correlation within each {subject.spec.cluster}")
     elif status == "pass":
         message += ", too little to matter."
     else:
-        message += f", so true standard errors may be up to {amount(factor)} times the classical ones."
+        message += f", so some true standard errors may be about {amount(factor)} times the classical ones."
     verdict = Check(name, status, message, None, estimate, p_value=p_value, effect=factor, threshold=limit)
-    return _unless_clustered(subject, noting_outliers(subject, verdict))
-
-
-def _unless_clustered(subject: Subject, verdict: Check) -> Check:
-    count = 0 if subject.clusters is None else cluster_count(subject.fit, subject.clusters)
-    if verdict.is_alarm and subject.spec.inference == "cluster" and count < FAR_TOO_FEW_CLUSTERS:
-        message = f"{verdict.message} Cluster errors need at least {FAR_TOO_FEW_CLUSTERS} clusters, not {count}."
-        return replace(verdict, status="warn", message=message)
-    return unless_handled(subject, verdict, "cluster")
+    return unless_handled(subject, noting_outliers(subject, verdict), "the correlation", "cluster")

@@ -142,12 +142,12 @@ def _without_alarm(subject: Subject) -> Check:
     shifts, moved = _shifts(subject, rows)
     row, slope, shift = int(rows[shifts.argmax()]), int(moved[shifts.argmax()]), float(shifts.max())
     check = Check(_NAME, "pass", "", None, shift, effect=shift, threshold=limit)
-    if len(lone := np.flatnonzero(fit.hat == 1)):
+    if shift < limit and len(lone := np.flatnonzero(fit.hat == 1)):
         more = f" and {counted(len(lone) - 1, 'other')}" * (len(lone) > 1)
         check.status, check.case = "info", subject.case_name(int(lone[0]))
         check.message = (
-            f"The model fits {case_label(subject, int(lone[0]))}{more} exactly, as it does the only row of a factor "
-            "level. That level's coefficient rests on one row, which cannot be checked."
+            f"The model fits {case_label(subject, int(lone[0]))}{more} exactly, as happens where a factor "
+            "level has no more rows than coefficients. Such rows cannot be checked."
         )
         return check
     if together := _pair(subject, shift):
@@ -175,7 +175,7 @@ def _pair(subject: Subject, single: float) -> Check | None:
     message = (
         f"Leaving out two cases together ({case_names(subject, pair.rows)}) moves the slope of "
         f"{subject.names[fit.kept[positions[pair.slope]]]} {_from_to(subject, pair.slope, pair.change)}, much further "
-        "than either does alone. Nothing shows them to be wrong."
+        "than either does alone."
     )
     case, suspect = subject.case_name(int(pair.rows[0])), terms[pair.slope].name
     return Check(_NAME, "info", message, None, single, effect=pair.shift, threshold=limit, suspect=suspect, case=case)

@@ -11,6 +11,7 @@ from lmdiag_steps.stats.columns import equal_rows, standardized
 from lmdiag_steps.stats.interaction import interaction
 from lmdiag_steps.stats.linearity import curvature, lack_of_fit, partial_correlations, reset
 from lmdiag_steps.stats.outcome import Outcome, chi_squared
+from lmdiag_steps.verdicts.binary import is_binary
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.curves import LACK_OF_FIT_SHARE, Curve, alarming_curves, curves
 from lmdiag_steps.verdicts.grading import grade, level, not_computable, nothing_found, reported
@@ -90,7 +91,8 @@ def _curve_verdict(subject: Subject, curve: Curve) -> Check:
     status = grade(curve.evidence, curve.share, limits.curve, limits.curve_fail)
     along, size = name or "the fitted values", f"{percent(curve.share)} of the residual variation"
     if status != "pass":
-        message = f"The response {curve.shape} along {along}: a curve explains {size}."
+        what = "What the model leaves over" if _is_bent_already(subject, curve) else "The response"
+        message = f"{what} {curve.shape} along {along}: a curve explains {size}."
     elif curve.evidence < 1:
         message = f"A slight curve along {along} explains only {size}."
     elif curve.share >= limits.curve and curvature(curve.share**0.5, judged_fit(subject)).p_value < _PLAIN:
@@ -103,6 +105,14 @@ def _curve_verdict(subject: Subject, curve: Curve) -> Check:
     if name and isnan(curve.square_correlation):
         verdict = Check("curvature", "info", f"Not judged. {_NO_SQUARE}", name)
     return noting_outliers(subject, verdict)
+
+
+def _is_bent_already(subject: Subject, curve: Curve) -> bool:
+    """Then the shape that is found is not the response's own."""
+    sources = [source for term in subject.terms if term.kind in ("numeric", "basis") for source in term.sources]
+    if curve.term:
+        return any(sources.count(source) > 1 for source in curve.term.sources)
+    return len(set(sources)) < len(sources) or any(term.kind == "basis" for term in subject.terms)
 
 
 def _interaction(subject: Subject) -> Check:
@@ -169,6 +179,8 @@ def _best_power(profile: BoxCox) -> str:
 
 def _box_cox(subject: Subject, is_curved: bool) -> Check:
     """Skew, a funnel and an outlier all move the best power, so it is an alarm only beside a curve."""
+    if is_binary(subject):
+        return not_computable("box_cox", "A power would only relabel the response's two values.")
     profile, limit = power_profile(subject), subject.spec.thresholds.power
     if profile is None:
         return not_computable("box_cox", "It needs a positive response that varies, and no offset.")

@@ -135,5 +135,6 @@ def _without_alarm(subject: Subject, bar: float, unexplained: Floats) -> Check:
     elif _plain_test(fit).p_value < subject.spec.thresholds.alpha:
         verdict.message = f"The furthest row, {far}: rare for normal errors, but not for slightly longer tails."
     else:
-        verdict.message, verdict.case = f"{nothing_found(subject, 'an outlier')} The furthest, {far}.", None
+        alone = nothing_found(subject, "a lone outlier")
+        verdict.message, verdict.case = f"{alone} The furthest, {far}.", None
     return verdict

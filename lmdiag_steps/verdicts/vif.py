@@ -59,7 +59,7 @@ def _excuse(subject: Subject, term: Term, adjusted: float, df: int) -> str | Non
             f"That comes from its own powers or interactions, and is harmless: without them the VIF is {amount(alone)}."
         )
     if subject.focus and term not in subject.focus:
-        return "It is not a focus term, and overlap among the others does the focus no harm."
+        return "It is not a focus term, so its own VIF is not judged."
     is_short = fit.n < _ROWS_PER_COEFFICIENT * fit.k
     if is_short and chance_of_inflation(fit, adjusted, df) > level(subject, "vif") / len(subject.terms):
         return f"With {fit.k} coefficients on {fit.n} rows, unrelated predictors could overlap as much."

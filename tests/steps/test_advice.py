@@ -307,3 +307,20 @@ def test_a_log_that_brings_out_a_curve_is_followed_up_and_not_forbidden(make_pro
     remedies = run(project, {"m": {"formula": "wage ~ log(x) + z", "inference": "hc3"}})[1]["m"]
     assert remedies["yaml"][0].startswith("formula: log(wage)")
     assert not remedies["advice"].str.startswith("Do not").any()
+
+
+def test_no_log_is_offered_without_an_intercept(make_project):
+    project = make_project()
+    simulated().to_csv(project.folder / "own.csv", index=False)
+    offered = run(project, {"m": {"formula": "brain ~ body - 1"}})[1]["m"]["yaml"].dropna()
+    assert len(offered)
+    assert not offered.str.contains(r"log\(brain|~ log\(body").any()
+
+
+def test_an_effect_that_varies_between_a_few_clusters_is_not_fitted_to_each(make_project):
+    project, frame = make_project(), simulated()
+    frame["few"] = frame.site % 4
+    frame.assign(y=frame.sound + frame.few % 3 * (3 + frame.z)).to_csv(project.folder / "own.csv", index=False)
+    remedies = run(project, {"m": {"formula": "y ~ x + z + factor(few)", "cluster": "few"}})[1]["m"]
+    assert not remedies["yaml"].str.contains("z:", regex=False).any()
+    assert remedies["advice"].str.endswith("calls for a mixed model.").any()

@@ -237,4 +237,10 @@ def test_weights_that_blur_half_of_the_slopes_are_no_guide_to_any():
 
 def test_a_spline_is_judged_as_a_whole_and_not_by_its_coefficients(read):
     (note,) = read("spline", "robustness/notes").itertuples()
-    assert note.message == "ns(x, df = 4) is tested as a whole (p < 0.0001), and no refit changes that."
+    assert note.message == "ns(x, df = 4) is tested as a whole (p < 0.0001), and no reliable refit changes that."
+
+
+def test_a_spline_on_few_clusters_keeps_their_alarm():
+    settings = {"cluster": "site", "inference": "cluster", "figures": "none"}
+    found = lmdiag_steps.diagnose(simulated(), "strong ~ ns(x, df = 3)", **settings).table("robustness/notes")
+    assert found.query("alarming")["message"].str.contains("only 8 clusters").any()

@@ -392,3 +392,15 @@ def test_an_interaction_confounded_with_blocks_names_the_blocks():
     data = {"a": a, "b": b, "block": 2 * (np.arange(24) // 4) + (a ^ b), "y": simulated(24)[0]}
     found = judged(data, "y ~ factor(block) + a * b", focus=["a"])["identified"]
     assert found.message.startswith("a overlaps exactly with a:b, factor(block) and b together")
+
+
+def test_too_few_clusters_allow_for_no_unequal_variance():
+    x, noise, _ = simulated()
+    data = {"x": x, "y": x + noise * np.exp(x / 2), "few": np.arange(200) % 5, "many": np.arange(200) % 40}
+    few, many = (judged(data, "y ~ x", cluster=name, inference="cluster")["breusch_pagan"] for name in ("few", "many"))
+    assert (few.status, many.status) == ("warn", "info")
+
+
+def test_the_shape_left_by_a_square_is_not_called_the_responses():
+    found = findings(judged("pressure", "pressure ~ temperature + I(temperature^2)").values())[0]
+    assert found.message.startswith("What the model leaves over")

@@ -94,8 +94,9 @@ def _advise(bench: Bench) -> Iterator[Row]:
             yield Row(step, words.SAME_ROW)
         elif step in plan.findings or (step in gross_steps(start.findings) and is_bent):
             names = listed([trial.remedies[0].name for trial in failed if step in trial.findings])
-            advice = words.by_hand(step, (start if step in ABOUT_ONE_ROW else plan).findings[step][0])
-            outcome = f"Tried in vain: {names}." if names else None
+            finding = (start if step in ABOUT_ONE_ROW else plan).findings[step][0]
+            advice = words.by_hand(step, finding, bench.context.spec.cluster)
+            outcome = f"Tried, but not enough alone: {names}." if names else None
             if step in gross_steps(start.findings) and not start.findings.keys() <= {*ABOUT_ONE_ROW, "vif"}:
                 advice += " Then run again, since the other findings may change."
             if step == "outliers" and through:

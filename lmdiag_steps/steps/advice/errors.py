@@ -56,6 +56,7 @@ def _for_clusters(situation: Situation) -> Iterator[Remedy]:
     if (count := int(clusters.max()) + 1) < FAR_TOO_FEW_CLUSTERS:
         dummies = f"factor({quote_name(str(subject.spec.cluster))})"
         advice = f"With only {count} clusters, give each its own mean. The other terms then compare rows within one."
+        advice += " If their effects may differ between clusters, that overstates the evidence: use a mixed model."
         changes = {"formula": add_terms(subject.spec.formula, [dummies])}
         if all(_varies_within(subject, term) for term in subject.terms):
             yield Remedy("independence", dummies, advice, changes, is_proven=True)
@@ -113,7 +114,7 @@ def weights(situation: Situation) -> Iterator[Remedy]:
     expression = " * ".join([*declared, *(shapes[j].factor(slope) for j, slope in chosen.items())])
     terms = " and ".join(dict.fromkeys(shapes[j].term for j in chosen))
     advice = (
-        f"Weight the rows by a precision that follows {terms}, which makes the estimates more precise. "
+        f"Weight the rows by a precision that follows {terms}, which can make the estimates more precise. "
         "These weights are estimated from the residuals, so with few rows use HC3 errors as well."
     )
     yield Remedy("heteroscedasticity", f"weights that follow {terms}", advice, {"weights": expression})

@@ -117,7 +117,7 @@ def _bends(situation: Situation, variable: str) -> Iterator[Remedy]:
         whole = situation.declared.variable(variable)
         is_plain = variable == quote_name(terms[0].sources[0])
         lowest = whole.values.min() if is_plain and isinstance(whole, Numbers) else -1
-        if lowest > 0:
+        if lowest > 0 and _has_a_level(design):
             advice = f"Take the log of {variable}. Its coefficient then describes relative changes in {variable}."
             simple.append(in_its_place("the log", advice, "log({})"))
         # The earlier wins a tie, and a parabola would swing across the gaps between a skewed variable's far values.
@@ -139,7 +139,13 @@ def _bends(situation: Situation, variable: str) -> Iterator[Remedy]:
             replace_variable(design.formula, term, spline) if len(terms) == 1 else swap_terms(design, terms, [spline])
         )
         advice = f"Give {base} a natural spline. Its coefficients mean little one by one: {_READ_THE_CURVE}."
-        yield remedy(f"a spline with {df} df", advice, formula, last_resort=True, is_spline=True)
+        yield remedy(
+            f"a spline with {df} df{' in the log' * (base != variable)}",
+            advice,
+            formula,
+            last_resort=True,
+            is_spline=True,
+        )
     if is_straight and 3 < distinct <= min(7, len(values) / 3):
         advice = f"Treat the {distinct} values of {variable} as levels, each with its own mean."
         yield in_its_place("a factor", advice, "factor({})", last_resort=True)
@@ -148,6 +154,9 @@ def _bends(situation: Situation, variable: str) -> Iterator[Remedy]:
 def _interaction(situation: Situation) -> Iterator[Remedy]:
     subject = situation.subject
     if (found := strongest_interaction(subject)) and found.test.outcome.p_value < _WORTH_TRYING:
+        # That is the variation between clusters which the effect is to be tested against.
+        if any(subject.spec.cluster in term.sources for term in found.pair):
+            return
         is_of_focus = not set(found.pair).isdisjoint(subject.focus)
         # It would take away the focus's one effect, for a fault that the declared model was not even found to have.
         if situation.design.formula != situation.declared.formula and is_of_focus:
@@ -166,6 +175,11 @@ def _interaction(situation: Situation) -> Iterator[Remedy]:
         yield Remedy("linearity", name, advice, changes, last_resort=not is_wanted, is_proven=is_proven)
 
 
+def _has_a_level(design: Design) -> bool:
+    """Without an intercept or a factor to take its place, a model with logs would depend on the units."""
+    return design.has_intercept or any(term.kind == "factor" for term in design.terms)
+
+
 def _spans_magnitudes(design: Design, name: str) -> bool:
     """Positive, and skewed over a wide range, as sizes and incomes are."""
     if not isinstance(column := design.variable(name), Numbers):
@@ -179,7 +193,7 @@ def logs_of_wide_columns(situation: Situation) -> Iterator[Remedy]:
     step = next((s for s in (*SHAPED_BY_A_POWER, *ABOUT_ONE_ROW) if s in situation.findings), None)
     design = situation.declared
     response = quote_name(design.sources[0])
-    if step is None or design.offset is not None or design.response != response:
+    if step is None or design.offset is not None or design.response != response or not _has_a_level(design):
         return
     plain = [
         variable
@@ -243,6 +257,8 @@ def powers(situation: Situation) -> Iterator[Remedy]:
         }
         beyond = [_POWERS[power][0] for power in _POWERS if power < low < current]
     for (form, words, meaning), stretch in options.items():
+        if form.startswith("log") and not _has_a_level(declared):
+            continue
         what = words.format(name)
         changes = {"formula": replace_response(situation.subject.spec.formula, form.format(name))}
         advice = f"Model {what}. This changes what the coefficients mean: they describe {meaning}."

@@ -163,7 +163,9 @@ class Trial:
 
     def is_wrong_power(self, other: "Trial") -> bool:
         """Whether it goes too far, and so brings a funnel or a long tail. A curve that it brings can be mended."""
-        harms = not {"heteroscedasticity", "normality"}.isdisjoint(self.worse_than(other))
+        worse = self.worse_than(other)
+        is_heavy = "normality" in worse and "heavy" in self.findings["normality"][0].message
+        harms = is_heavy or "heteroscedasticity" in worse
         return self.overshoots(other) or (harms and self.remedies[-1].is_beyond)
 
     def overshoots(self, other: "Trial") -> bool:

@@ -107,7 +107,9 @@ def covered(step: str, start: Trial) -> str:
     return f"The recommended change also deals with {_named([step], start)}."
 
 
-def by_hand(step: str, finding: Check) -> str:
+def by_hand(step: str, finding: Check, cluster: str | None) -> str:
+    if finding.check == "interaction" and cluster in re.split("[:()`]", finding.suspect or ""):
+        return f"An effect differs between clusters ({finding.suspect}), which calls for a mixed model."
     case = finding.case or "the row"
     names = {"{case}": f"case {case}" if case.isdigit() else case, "{suspect}": finding.suspect or ""}
     return re.sub("{case}|{suspect}", lambda slot: names[slot[0]], DIAGNOSTICS[step].next_step_for(finding.check))

@@ -12,6 +12,7 @@ from lmdiag_steps.stats import inference, sandwich
 from lmdiag_steps.stats.blocks import Ints
 from lmdiag_steps.stats.inference import Estimates
 from lmdiag_steps.stats.influence import cooks_distance
+from lmdiag_steps.stats.joint import joint_p_value
 from lmdiag_steps.stats.linear_fit import LinearFit
 from lmdiag_steps.stats.reduced_fit import set_aside
 from lmdiag_steps.stats.reweighting import blurred
@@ -19,7 +20,6 @@ from lmdiag_steps.stats.sampling import largest
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.output import Output, texts
-from lmdiag_steps.steps.robustness import splines
 from lmdiag_steps.steps.robustness.common import MOST_NOTES, Note, cases
 from lmdiag_steps.verdicts.flags import outlier_flags
 from lmdiag_steps.verdicts.groups import alarming_group
@@ -90,7 +90,11 @@ def _scenarios(context: Context) -> Iterator[Scenario]:
     def tested(name: str, words: str, fit: LinearFit, kind: str, caution: str | None, left_out: int = 0) -> Scenario:
         every = np.full((len(Estimates._fields), len(subject.names)), np.nan)
         every[:, fit.kept] = inference.estimates(fit, kind, subject.order, subject.clusters)
-        wholes = splines.joint_tests(subject, fit, kind)
+        wholes = {
+            term: joint_p_value(fit, fit.positions(term.columns), kind, subject.order, subject.clusters)
+            for term in subject.focus or subject.terms
+            if term.is_spline
+        }
         return Scenario(name, words, fit.n - left_out, Estimates(*every), caution, wholes)
 
     def without(name: str, words: str, rows: Ints) -> Scenario:
@@ -166,26 +170,42 @@ class _Comparison:
 
     def _counts(self, name: str, change: str) -> bool:
         outranked = name in _OUTRANKED[self.subject.spec.inference] and change != "sign"
+        outranked &= not (change == "lost" and self._rests_on_few_clusters)
         return not outranked and (name, change) != _NO_NEWS
 
     def _is_alarming(self, column: int) -> bool:
         return any(self._counts(*change) for change in self.changes[column].items())
 
     def notes(self) -> list[Note]:
-        refits = {one.words: one.wholes for one in self.scenarios if self._counts(one.name, "gained")}
-        wholes = splines.notes(self.reference.wholes, refits, self.alpha)[:MOST_NOTES]
-        if np.isnan(self.scenarios[0].values.p_value[self.columns]).all():
-            return wholes or [Note(_NO_TESTS)]
-        changed = [self._change_note(column) for column in self.columns[:MOST_NOTES] if self.changes[column]]
+        wholes = [note for term in list(self.reference.wholes)[:MOST_NOTES] for note in self._whole(term)]
         cautions = [
             Note(one.caution, None, self._rests_on_few_clusters)
             for one in self.scenarios
             if one.name == "cluster" and one.caution
         ]
+        if np.isnan(self.scenarios[0].values.p_value[self.columns]).all():
+            return sorted(wholes + cautions, key=lambda note: not note.alarming) if wholes else [Note(_NO_TESTS)]
+        changed = [self._change_note(column) for column in self.columns[:MOST_NOTES] if self.changes[column]]
         untested = list(self._untested())
         notes = [self._summary(bool(untested)), *changed, *wholes, *untested]
         notes += [*self._widest(), *self._largest_move(), *cautions]
         return sorted(notes, key=lambda note: not note.alarming)
+
+    def _whole(self, spline: Term) -> Iterator[Note]:
+        """Its coefficients mean little one by one."""
+        if np.isnan(p_value := self.reference.wholes[spline]):
+            return
+        was = p_value < self.alpha
+        flips = [
+            f"{one.words} ({p_statement(p)})"
+            for one in self.scenarios
+            if not np.isnan(p := one.wholes.get(spline, np.nan))
+            and (p < self.alpha) != was
+            and self._counts(one.name, "lost" if was else "gained")
+        ]
+        change = f". It {'loses' if was else 'gains'} significance {listed(flips)}"
+        end = change if flips else ", and no reliable refit changes that"
+        yield Note(f"{spline.name} is tested as a whole ({p_statement(p_value)}){end}.", spline.name, bool(flips))
 
     @property
     def _rests_on_few_clusters(self) -> bool:
