@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from lmdiag_steps.steps.advice import trials, words
+from lmdiag_steps.steps.advice import bench, trials, words
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.phrases import number
 
@@ -168,7 +168,7 @@ def test_a_log_overshoots_on_airquality_and_a_cube_root_does_not(study):
 
 
 def test_large_data_is_tried_on_a_sample_which_claims_nothing_that_it_cannot_see(project, monkeypatch):
-    monkeypatch.setattr(trials, "_MOST_ROWS", 500)
+    monkeypatch.setattr(bench, "_MOST_ROWS", 500)
     frame = simulated(5000)
     frame.loc[7, "curve"] += 30
     frame["serial"] += 0.15 * (frame["x"] - 5) ** 2
@@ -219,11 +219,11 @@ def test_a_fault_that_only_slips_under_the_alarm_is_not_cleared():
 
     def lingers(effect, p_value):
         after = Check("interaction", "pass", "", p_value=p_value, effect=effect, threshold=0.02)
-        return trials._lingers(before, [after])
+        return bench._lingers(before, [after])
 
     assert [lingers(0.07, 1e-9), lingers(0.03, 1e-9), lingers(0.07, 0.2)] == [True, False, False]
     renamed = Check("curvature", "pass", "", "log(x)", p_value=1e-9, effect=0.4, threshold=0.02)
-    assert trials._lingers([Check("curvature", "fail", "", "x", effect=0.5)], [renamed])
+    assert bench._lingers([Check("curvature", "fail", "", "x", effect=0.5)], [renamed])
 
 
 def test_a_curve_is_not_offered_as_if_a_gross_error_would_not_bend_it(make_project):

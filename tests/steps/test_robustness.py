@@ -4,7 +4,7 @@ import pytest
 
 import lmdiag_steps
 from lmdiag_steps.stats.inference import t_tests
-from lmdiag_steps.steps.robustness.scenarios import Scenario, _Comparison
+from lmdiag_steps.steps.robustness.comparison import Comparison, Scenario
 from tests.verdicts.subjects import subject_of
 
 STUDY = """
@@ -229,7 +229,7 @@ def test_weights_that_blur_half_of_the_slopes_are_no_guide_to_any():
 
     def changes(reweighted):
         alike = [one(name, [0.1, 0.1, 0.45]) for name in ("as_fitted", "hc3")]
-        return _Comparison(subject, [*alike, one("wls", reweighted)], [1, 2]).changes[2]
+        return Comparison(subject, [*alike, one("wls", reweighted)], [1, 2]).changes[2]
 
     assert changes([0.1, 0.1, 0.6]) == {"wls": "lost"}
     assert changes([0.1, 0.3, 0.6]) == {}

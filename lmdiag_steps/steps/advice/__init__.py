@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from lmdiag_steps.steps.advice import collinearity, shape, words
+from lmdiag_steps.steps.advice.bench import Bench
 from lmdiag_steps.steps.advice.pasting import paste
 from lmdiag_steps.steps.advice.planning import CURES, plans, try_all
 from lmdiag_steps.steps.advice.trials import (
     ABOUT_ONE_ROW,
     SEVERITY,
-    Bench,
     Findings,
     Trial,
     gross_steps,

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from lmdiag_steps.steps.advice import errors, shape
-from lmdiag_steps.steps.advice.trials import Bench, Remedy, Situation, Trial
+from lmdiag_steps.steps.advice import errors, scale, shape
+from lmdiag_steps.steps.advice.bench import Bench
+from lmdiag_steps.steps.advice.trials import Remedy, Situation, Trial
 from lmdiag_steps.verdicts.gross import rows_set_aside
 
 Source = Callable[[Situation], Iterator[Remedy]]
 
-CURES: tuple[Source, ...] = (shape.curves, errors.standard_errors, shape.powers, errors.weights)
+CURES: tuple[Source, ...] = (shape.curves, errors.standard_errors, scale.powers, errors.weights)
 """Of remedies that do equally well, the earlier is preferred: it changes less of what the coefficients mean."""
 _LONGEST_PLAN = 5
 _CLEARLY_BETTER = 6  # in BIC
@@ -90,7 +91,7 @@ def plans(bench: Bench, first_moves: Sequence[Trial]) -> list[Trial]:
     firsts = [
         _best(start, [move for move in first_moves if not move.is_rescaled]),
         *_cheapest_first(powers, bench)[:1],
-        *(move for move in try_all(bench, start, [shape.logs_of_wide_columns]) if _mends_the_scale(move, start)),
+        *(move for move in try_all(bench, start, [scale.logs_of_wide_columns]) if _mends_the_scale(move, start)),
     ]
     finished = [_completed(bench, first) for first in firsts if first]
     useful = [p for p in finished if not p.is_rescaled or p.badness < start.badness or p.improves_on(start)]
@@ -131,11 +132,11 @@ def _mends_the_scale(trial: Trial, start: Trial) -> bool:
 
 def _completed(bench: Bench, plan: Trial) -> Trial:
     """Add the best remedy for what remains, as long as one helps. A change of scale is a road of its own."""
-    cures = [cure for cure in CURES if cure is not shape.powers]
-    # A group that only now shows is to be looked into, and not fitted.
-    if plan.has_group and not bench.start.has_group:
-        return plan
-    while plan.findings and len(plan.remedies) < _LONGEST_PLAN and (best := _best(plan, try_all(bench, plan, cures))):
+    cures = [cure for cure in CURES if cure is not scale.powers]
+    while plan.findings and len(plan.remedies) < _LONGEST_PLAN:
+        # A group that only now shows is to be looked into, and not fitted.
+        if (plan.has_group and not bench.start.has_group) or not (best := _best(plan, try_all(bench, plan, cures))):
+            break
         plan = best
     return plan
 
