@@ -150,7 +150,7 @@ def cluster_correlation(fit: LinearFit, clusters: Ints) -> tuple[Correlation, fl
     within = fit.rss - totals @ (totals / sizes) - (products[varies] ** 2 / shares[varies]).sum()
     if (df := fit.df_residual + fit.k - len(sizes) - varies.sum()) > 0:
         noise = max(within, 0) / df
-        between = (fit.rss - fit.df_residual * noise) / (fit.n - np.trace(inner))
+        between = max((fit.rss - fit.df_residual * noise) / (fit.n - np.trace(inner)), -noise / 2)
         found = found._replace(estimate=float(np.clip(between / max(noise + between, 1e-300), -0.99, 1)))
     return found, 2 * mean**2 / variance
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from lmdiag_steps.steps.advice import bench, trials, words
+from lmdiag_steps.steps.advice import bench, errors, trials, words
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.phrases import number
 
@@ -324,3 +324,8 @@ def test_an_effect_that_varies_between_a_few_clusters_is_not_fitted_to_each(make
     remedies = run(project, {"m": {"formula": "y ~ x + z + factor(few)", "cluster": "few"}})[1]["m"]
     assert not remedies["yaml"].str.contains("z:", regex=False).any()
     assert remedies["advice"].str.endswith("calls for a mixed model.").any()
+
+
+def test_a_high_power_in_the_weights_is_taken_of_a_ratio():
+    shape = errors._Shape(np.log([3000, 4320]), "index", "index", is_log=True)
+    assert [shape.factor(2), shape.factor(88)] == ["index^(-2)", "(index / 3600)^(-88)"]

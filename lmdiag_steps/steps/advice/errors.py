@@ -1,6 +1,7 @@
 """Remedies for errors that are correlated or differ in spread."""
 
 from collections.abc import Iterator
+from math import exp
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from lmdiag_steps.verdicts.subject import Subject
 _MOST_LEVELS = 8
 _TERMS_LOOKED_AT = 3
 _MOST_FACTORS = 4  # in the expression of the weights
+_HUGE = 20  # the log of a typical weight
 _STAY = "These errors change no estimate."
 
 
@@ -87,7 +89,10 @@ class _Shape(NamedTuple):
     def factor(self, slope: float) -> str:
         """Of the weights."""
         if self.is_log:
-            return f"{self.expression}^({rounded(-slope)})"
+            # A high power of a large value would leave the range of floating point numbers.
+            typical = float(self.values.mean())
+            base = f"({self.expression} / {rounded(exp(typical))})" if abs(slope * typical) > _HUGE else self.expression
+            return f"{base}^({rounded(-slope)})"
         return f"exp({rounded(-slope)} * {self.expression})"
 
 
