@@ -39,6 +39,7 @@ class Design:
         self.has_intercept: bool = declared.layout.has_intercept
         self.names: tuple[str, ...] = declared.layout.names
         self.terms: tuple[Term, ...] = declared.layout.terms
+        self.variables = declared.layout.variables
         self.order: Ints | None = declared.order
 
     @cached_property

@@ -62,7 +62,7 @@ def about_curve(curve: Curve, alpha: float) -> Note:
     trimmed = curve.p_value[curve.is_first & curve.drops_rows]
     lost = int((trimmed >= alpha).sum()) if is_significant and not curve.drops_rows[curve.reference] else 0
     if lost:
-        message += f" Without flagged rows, it is not significant in {_share(lost, len(trimmed), 'specification')}."
+        message += f" Without flagged rows, it loses significance in {_share(lost, len(trimmed), 'specification')}."
     return Note("estimate", curve.term, message, bool(unstable or lost > (1 - _STABLE) * len(trimmed)))
 
 
@@ -95,8 +95,7 @@ def about_grid(table: pa.Table, is_first: Mask, rows: str, declared_n: int, alph
     numbers = to_numpy(table["specification"], np.intp)
     yield from _statuses(table, numbers)
     yield from _bases(table, alpha)
-    excludes = np.array(table["exclude"].to_pylist()) != "none"
-    excludes &= ~np.isnan(to_floats(table["estimate"]))
+    excludes = (to_floats(table["n_excluded"]) > 0) & ~np.isnan(to_floats(table["estimate"]))
     if excludes.any():
         message = (
             f"Flagged rows are dropped in {counted(len(np.unique(numbers[excludes])), 'specification')}. "
@@ -178,9 +177,10 @@ def _rows(table: pa.Table, rows: str, declared_n: int) -> Iterator[Note]:
     before = to_floats(table["n"]) + to_floats(table["n_excluded"])
     subsets = np.array([subset or "" for subset in table["subset"].to_pylist()])
     sizes = [np.unique(before[(subsets == name) & ~np.isnan(before)]) for name in np.unique(subsets)]
-    if any(len(found) > 1 for found in sizes):
+    if uneven := [found for found in sizes if len(found) > 1]:
         message = (
-            f"The specifications use from {np.nanmin(before):,.0f} to {np.nanmax(before):,.0f} rows, so a change in "
+            f"The specifications{' of one subset' * (len(sizes) > 1)} use from {uneven[0][0]:,.0f} to "
+            f"{uneven[0][-1]:,.0f} rows, so a change in "
             "an estimate may be a change of sample. Set rows to common to rule that out."
         )
         yield Note("rows", None, message)

@@ -47,7 +47,7 @@ class Row(NamedTuple):
     scale: str | None = None
     """Estimates can be compared when they agree in this and in `term`."""
     basis: str | None = None
-    """The `poly()` or spline term that has taken the focus's place, whose coefficients mean little one by one."""
+    """The `poly()` or spline term in the focus's place, whose coefficients mean little one by one."""
     joint_p_value: float = nan
     n_excluded: int | None = None
     changes: int = 0
@@ -81,11 +81,11 @@ class Results:
         dropped: Dropped,
     ) -> None:
         """`subject_with` gives the fit to judge, from the terms that are its focus."""
-        followed: dict[Term, Term] = {}
+        followed: dict[Term, None] = {}
         for origin in self._focus.declared:
             if not (terms := self._focus.follow(origin, selection, specification.forms)):
                 self._blank(specification, formula, origin, f"The formula has no term {origin.name}.")
-            followed |= dict.fromkeys(terms, origin)
+            followed |= dict.fromkeys(terms)
         if not followed:
             return
         subject = subject_with(tuple(followed))
@@ -94,8 +94,8 @@ class Results:
         estimates = inference.estimates(fit, *errors)
         shown = estimates.estimate, estimates.std_error, estimates.p_value, estimates.conf_low, estimates.conf_high
         head, changes = _head(specification, formula), self._changes(specification)
-        for term, origin in followed.items():
-            is_basis = any(selection.source.variables[part].basis for part in set(term.parts) - set(origin.parts))
+        for term in followed:
+            is_basis = any(selection.source.variables[part].basis for part in term.parts)
             joint = joint_p_value(fit, fit.positions(term.columns), *errors) if len(term.columns) > 1 else nan
             basis = term.name if is_basis and len(term.columns) > 1 else None
             scale = scale_of(term, selection)

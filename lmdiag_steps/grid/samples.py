@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from lmdiag_steps.data.columns import Dataset
 from lmdiag_steps.data.declaration import Declaration, declare
+from lmdiag_steps.data.design import Design
 from lmdiag_steps.data.model_matrix import Layout, Variable
 from lmdiag_steps.data.values import Mask
 from lmdiag_steps.errors import Mistake
@@ -49,7 +50,7 @@ class Sample:
 
     def select_among(self, recipe: Recipe, rows: Mask) -> Selection:
         """Fewer rows may have fewer levels, so nothing is shared."""
-        return Selection(Source(self._dataset, self._declare(recipe.text, rows)))
+        return Selection(Source(Design(self._dataset, self._declare(recipe.text, rows))))
 
     def _source(self, formula: Formula) -> Source:
         terms, known = formula.expansion.terms, self._variables
@@ -58,7 +59,7 @@ class Sample:
             known.update(declared.layout.variables)
             self._first = self._first or declared
         layout = Layout(terms, known, formula.expansion.has_intercept)
-        return Source(self._dataset, replace(self._first, formula=formula, layout=layout))
+        return Source(Design(self._dataset, replace(self._first, formula=formula, layout=layout)))
 
     def _declare(self, formula: str, rows: Mask | None) -> Declaration:
         return declare(self._dataset, self._model.model_copy(update={"formula": formula}), rows)

@@ -5,8 +5,6 @@ from functools import lru_cache
 
 import numpy as np
 
-from lmdiag_steps.data.columns import Dataset
-from lmdiag_steps.data.declaration import Declaration
 from lmdiag_steps.data.design import Design
 from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.terms import Term
@@ -15,8 +13,8 @@ from lmdiag_steps.stats.terms import Term
 class Source:
     """A design to select from."""
 
-    def __init__(self, dataset: Dataset, declared: Declaration) -> None:
-        self.design, self.variables = Design(dataset, declared), declared.layout.variables
+    def __init__(self, design: Design) -> None:
+        self.design, self.variables = design, design.variables
         self.moved = lru_cache(None)(self._moved)
 
     def _moved(self, index: int, start: int) -> Term:

@@ -39,7 +39,7 @@ _HEADINGS = {
     "adjusted_p_value": "Its p",
 }
 _SCENARIOS = {
-    "as_fitted": "As fitted",
+    "as_fitted": "Classical errors",
     "hc3": "HC3 errors",
     "cluster": "Clustered errors",
     "hac": "Newey-West errors",

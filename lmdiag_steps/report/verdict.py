@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from lmdiag_steps.report.cells import STATUS_WORDS
 from lmdiag_steps.report.sections import Row
 from lmdiag_steps.verdicts import overall
-from lmdiag_steps.verdicts.check import FILE_ORDER
+from lmdiag_steps.verdicts.check import FILE_ORDER, NEAR_MISS
 from lmdiag_steps.verdicts.diagnostic import Diagnostics
 from lmdiag_steps.verdicts.phrases import FEW_DF, amount, counted, listed
 
@@ -129,8 +129,8 @@ def _all_clear(checks: Sequence[Row], steps: dict[str, str], diagnostics: Diagno
         elif steps[step] != "pass":
             sentences.append(f"{diagnostics[step].title} is not judged.")
     # A row that stands out is news, even if nothing shows it to be wrong.
-    near_miss = departure([check for check in checks if check["check"] == "interaction"], "linearity")
-    return sentences + [check["message"] for check in (near_miss, departure(checks, "influence")) if check]
+    sentences += [check["message"] for check in checks if NEAR_MISS in check["message"]]
+    return sentences + [check["message"] for check in [departure(checks, "influence")] if check]
 
 
 def departure(checks: Sequence[Row], step: str) -> Row | None:

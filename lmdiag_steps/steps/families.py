@@ -13,6 +13,7 @@ from scipy import special
 from lmdiag_steps.data.arrow import to_floats
 from lmdiag_steps.report import cells
 from lmdiag_steps.report.sections import Cell, Row, Section, Table
+from lmdiag_steps.results.tables import read_table
 from lmdiag_steps.stats.blocks import Floats
 from lmdiag_steps.stats.multiplicity import benjamini_hochberg, holm
 from lmdiag_steps.steps.inputs import StudyInputs
@@ -22,7 +23,7 @@ from lmdiag_steps.verdicts.phrases import counted, listed
 
 _MOST_LISTED = 300
 _FOLDED_FROM = 25
-_WORDS = ("family", "model", "member", "response", "term", "inference", "status")
+_WORDS = ("family", "model", "member", "response", "term", "meaning", "inference", "status")
 
 
 def write_families(
@@ -46,7 +47,7 @@ def write_families(
             error = found.get(f"std_error_{row['inference']}", found["std_error"])
             row.update(estimate=found["estimate"], std_error=error, classical=found["std_error"])
         tables.append(_tested(rows))
-        listed, alpha = tables[-1].to_pylist(), inputs.models[members[family][0]].thresholds.alpha
+        listed, alpha = _told_apart(tables[-1].to_pylist()), inputs.models[members[family][0]].thresholds.alpha
         figures = []
         if inputs.models[members[family][0]].figures != "none" and any(row["estimate"] is not None for row in listed):
             from lmdiag_steps.plots.family import family_forest
@@ -67,15 +68,15 @@ def _member(inputs: StudyInputs, results: Path, name: str, summary: Row | None) 
     if summary is None:
         return [row]
     row |= {column: summary[column] for column in ("response", "n", "df_residual", "status")}
-    # The influence step has resolved `focus` and counted the clusters, which would take the data to do again.
+    # Earlier steps have resolved `focus` and counted the clusters, which would take the data to do again.
     influence = results / "models" / name / "base" / "influence"
     columns = pq.read_metadata(influence / "cases.parquet").schema.names
+    focus = read_table(results / "models" / name / "robustness" / "focus.parquet").to_pylist()
     df = row["df_residual"]
     if spec.inference == "cluster":
         df = pq.read_metadata(influence / "clusters.parquet").num_rows - 1
     row |= {"df": df, "is_perfect": summary["aic"] is None}
-    terms = [column.removeprefix("dfbeta:") for column in columns if column.startswith("dfbeta:")]
-    return [row | {"term": term} for term in terms] or [row]
+    return [row | one for one in focus if f"dfbeta:{one['term']}" in columns] or [row]
 
 
 def _tested(rows: Sequence[Row]) -> pa.Table:
@@ -99,13 +100,24 @@ def _tested(rows: Sequence[Row]) -> pa.Table:
     )
 
 
+def _told_apart(rows: Sequence[Row]) -> list[Row]:
+    """A term is given its meaning where members differ in it, as when one lacks the reference level."""
+    meanings = defaultdict(set)
+    for row in rows:
+        meanings[row["response"], row["term"]].add(row["meaning"])
+    return [
+        {**row, "term": f"{row['term']} {row['meaning']}"} if len(meanings[row["response"], row["term"]]) > 1 else row
+        for row in rows
+    ]
+
+
 def _section(family: str, rows: Sequence[Row], alpha: float, figures: Sequence[str]) -> Section:
     tests = [row for row in rows if row["p_value"] is not None]
     p_values = ("p_value", "p_holm", "p_benjamini_hochberg")
     raw, by_holm, by_share = (sum(row[name] < alpha for row in tests) for name in p_values)
     paragraphs = [
-        f"{counted(len({row['model'] for row in rows}), 'model')} give {counted(len(tests), 'test')} of "
-        f"the focus. Below {alpha:g}: {raw:,} unadjusted, {by_holm:,} after Holm's adjustment, which guards against "
+        f"{counted(len(tests), 'test')} of the focus in {counted(len({row['model'] for row in rows}), 'model')}. "
+        f"Below {alpha:g}: {raw:,} unadjusted, {by_holm:,} after Holm's adjustment, which guards against "
         f"any false finding, and {by_share:,} after Benjamini and Hochberg's, which limits their share."
     ]
     if untested := list(dict.fromkeys(row["model"] for row in rows if row["p_value"] is None)):

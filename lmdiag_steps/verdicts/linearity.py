@@ -12,7 +12,7 @@ from lmdiag_steps.stats.interaction import interaction
 from lmdiag_steps.stats.linearity import curvature, lack_of_fit, partial_correlations, reset
 from lmdiag_steps.stats.outcome import Outcome, chi_squared
 from lmdiag_steps.verdicts.binary import is_binary
-from lmdiag_steps.verdicts.check import Check
+from lmdiag_steps.verdicts.check import NEAR_MISS, Check
 from lmdiag_steps.verdicts.curves import LACK_OF_FIT_SHARE, Curve, alarming_curves, curves
 from lmdiag_steps.verdicts.grading import grade, level, not_computable, nothing_found, reported
 from lmdiag_steps.verdicts.gross import judged_fit, noting_outliers, unjudged
@@ -128,8 +128,7 @@ def _interaction(subject: Subject) -> Check:
     elif found.evidence < 1:
         message = f"The interaction {found.name} explains only {size} of the residual variation."
     elif share >= limits.curve and found.test.outcome.p_value * found.among < limits.alpha:
-        status, chance = "info", "once the many checks and other faults are allowed for"
-        message = f"Although {explains}, that falls short of an alarm {chance}."
+        message = f"Although {explains}, {NEAR_MISS} once the many checks and other faults are allowed for."
     else:
         strongest = f" The strongest of {found.among} is {found.name}." * (found.among > 1)
         message = nothing_found(subject, "a missing interaction") + strongest

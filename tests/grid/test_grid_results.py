@@ -315,7 +315,7 @@ def test_significance_that_is_lost_without_flagged_rows_is_told(make_project):
     project.run_here()
     note = pd.read_parquet(project.results / "sensitivity/g/notes.parquet").iloc[0]
     assert note["alarming"]
-    assert note["message"].endswith("Without flagged rows, it is not significant in the only specification.")
+    assert note["message"].endswith("Without flagged rows, it loses significance in the only specification.")
 
 
 def test_a_reweighting_that_the_models_page_disowns_is_not_pooled(make_project):

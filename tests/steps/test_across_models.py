@@ -77,3 +77,15 @@ def test_files_go_when_there_is_no_longer_anything_to_compare(project):
     assert all(path.exists() for path in made)
     project.write(head + "  m: {formula: sr ~ pop15}").run_here()
     assert not any(path.exists() for path in made)
+
+
+def test_a_member_without_the_reference_level_is_told_apart(project):
+    project.write("""
+figures: none
+datasets: {teeth: {path: DATA/toothgrowth.csv}}
+models:
+  m: {formula: len ~ factor(dose), focus: dose, subset: 'supp == "OJ" | dose > 0.5', by: [supp], wls: false}
+""").run_here()
+    meanings = {row["member"]: row["meaning"] for row in rows(project.results, "families") if row["term"].endswith("2")}
+    assert meanings == {"OJ": "(2 against 0.5) on len", "VC": "(2 against 1) on len"}
+    assert "factor(dose)2 (2 against 1)" in (project.results / "report.html").read_text("utf-8")

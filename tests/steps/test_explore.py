@@ -1,9 +1,11 @@
 from contextlib import chdir
 
 import numpy as np
+import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
+import lmdiag_steps
 from lmdiag_steps.workflow.direct import pending
 from lmdiag_steps.workflow.execute import execute
 from lmdiag_steps.workflow.plan import Plan
@@ -130,3 +132,17 @@ def test_a_bad_surface_is_a_mistake_at_its_key(explored, model, message):
 def test_the_curve_of_a_logged_predictor_is_even_on_the_log_scale(explored):
     assert table(explored, "logged", "effects")["x"] == pytest.approx(np.geomspace(7, 334, 60))
     assert "effects" in figures(explored, "logged")
+
+
+def test_no_surface_runs_wild_over_an_empty_area():
+    rng = np.random.default_rng(0)
+    arm, size = np.arange(200) % 2, rng.lognormal(size=200)
+    frame = pd.DataFrame({"a": size * np.where(arm, 1, rng.uniform(0, 0.01, 200)), "b": size * (1 - arm)})
+    found = lmdiag_steps.diagnose(frame.assign(y=rng.normal(size=200)), "y ~ a + b", explore=True, figures="none")
+    assert found.table("explore/notes")["message"].str.contains("runs wild").any()
+
+
+def test_the_held_values_name_an_offset_and_a_numbered_factors_commonest_level():
+    frame = pd.DataFrame({"g": [1] * 4 + [2, 2, 2, 3, 3, 3], "t": np.arange(10.0), "y": np.arange(10) % 3})
+    found = lmdiag_steps.diagnose(frame, "y ~ factor(g) + offset(t)", explore=True, figures="none")
+    assert found.table("explore/notes")["message"].str.endswith("g = 1 and t = 4.").any()

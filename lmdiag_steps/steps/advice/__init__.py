@@ -75,13 +75,16 @@ def _advise(bench: Bench) -> Iterator[Row]:
     if plan.remedies:
         row = _row(bench, plan)
         stays = plan.has_gross_row or (not plan.is_rescaled and words.bends_to_an_outlier(start, plan))
-        is_premature = start.has_gross_row and stays and "formula" in plan.changes
+        is_premature = (start.has_gross_row and stays and "formula" in plan.changes) or words.bends_to_a_group(
+            start, plan
+        )
         yield row._replace(outcome=f"{row.outcome}{words.other_scale(plan, rivals)}", recommended=not is_premature)
+        yield from [_row(bench, rival) for rival in rivals if rival.remedies[1:] and rival.badness < start.badness][:1]
     if "vif" in start.findings and "vif" in plan.findings and start.findings["vif"][0].check != "identified":
         trials += try_all(bench, start, [collinearity.choices])
     through = try_all(bench, start, [shape.curves_through_outliers]) if "outliers" in plan.findings else []
     far_rows = len(rows_set_aside(bench.situation(start).subject)) if through else 0
-    through = [trial for trial in through if far_rows - trial.far_rows >= 2]
+    through = [trial for trial in through if far_rows - trial.far_rows >= 2][:1]
     trials += through
     # A power that the plan uses is no mistake, even if it is not enough alone.
     used = any(remedy.is_power and remedy.expected for remedy in plan.remedies)

@@ -97,8 +97,9 @@ class _Shape(NamedTuple):
 
 
 def weights(situation: Situation) -> Iterator[Remedy]:
-    # Weights fitted to a gross error would hide it, and mend nothing.
-    if "heteroscedasticity" not in situation.findings or gross_steps(situation.findings):
+    # Weights fitted to a gross error or a curve would hide it, and mend nothing.
+    findings = situation.findings
+    if "heteroscedasticity" not in findings or "linearity" in findings or gross_steps(findings):
         return
     subject = situation.subject
     if is_binary(subject):

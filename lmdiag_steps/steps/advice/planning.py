@@ -87,10 +87,10 @@ def _is_poor_curve(trial: Trial, rivals: Sequence[Trial]) -> bool:
 def plans(bench: Bench, first_moves: Sequence[Trial]) -> list[Trial]:
     """Best first. Faults may be mended on the response's scale or on another, so each road is followed to its end."""
     start = bench.start
-    powers = [move for move in first_moves if move.is_rescaled and _is_a_good_start(move, bench)]
+    powers = _cheapest_first([one for one in first_moves if one.is_rescaled and _is_a_good_start(one, bench)], bench)
     firsts = [
         _best(start, [move for move in first_moves if not move.is_rescaled]),
-        *_cheapest_first(powers, bench)[:1],
+        *(power for power in powers if power is powers[0] or power.remedies[0].expected),
         *(move for move in try_all(bench, start, [scale.logs_of_wide_columns]) if _mends_the_scale(move, start)),
     ]
     finished = [_completed(bench, first) for first in firsts if first]
@@ -142,7 +142,8 @@ def _completed(bench: Bench, plan: Trial) -> Trial:
 
 
 def _best(plan: Trial, moves: Sequence[Trial]) -> Trial | None:
-    """A curve goes first, since it distorts the other remedies."""
+    """A curve goes first, since it distorts the other remedies. Fitted weights are hard to defend, and go last."""
     helpful = [move for move in moves if move.improves_on(plan)]
+    helpful.sort(key=lambda move: "weights" in move.remedies[-1].changes)
     straighter = [move for move in helpful if move.remedies[-1].step == "linearity"]
     return min(straighter, key=lambda move: move.curve_left, default=next(iter(helpful), None))

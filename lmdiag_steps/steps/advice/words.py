@@ -44,20 +44,19 @@ def _reshapes(remedies: Sequence[Remedy]) -> bool:
 def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
     gone, worse = [step for step in before.findings if step not in after.findings], after.worse_than(before)
     staying = [step for step in before.findings if step in after.findings and step not in worse]
-    is_hidden = "linearity" in gone and "formula" not in after.changes
-    lingering = ["linearity"] * (after.curve_lingers or is_hidden)
+    lingering = ["linearity"] * after.curve_lingers
+    eased = [step for step in staying if _is_eased(step, before, after)]
     gains = {
         "clears": [step for step in gone if step not in after.excused and step not in lingering],
         "ends the alarm about": lingering,
         "allows for": [step for step in gone if step in after.excused],
-        "eases": [step for step in staying if _is_eased(step, before, after)],
+        "allows in part for": [step for step in eased if step in after.excused],
+        "eases": [step for step in eased if step not in after.excused],
     }
-    helps = (
-        "; it ".join(f"{verb} {_named(steps, before)}" for verb, steps in gains.items() if steps) or "clears nothing"
-    )
+    helps = "; it ".join(f"{verb} {_named(steps, before)}" for verb, steps in gains.items() if steps) or "ends no alarm"
     sentences = [f"Tried on a sample of {sample_size:,} rows: it {helps}." if sample_size else f"Tried: it {helps}."]
     if lingering:
-        sentences.append(f"The {'formula is unchanged' if is_hidden else 'misfit keeps over half its size'}, though.")
+        sentences.append("The misfit keeps over half its size, though.")
     if moves := [f"{name} from {number(old)} to {number(new)}" for name, (old, new) in after.moves.items()]:
         sentences.append(f"It moves {listed(moves, 3)}.")
     if bends_to_a_group(before, after):

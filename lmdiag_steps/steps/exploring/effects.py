@@ -6,7 +6,8 @@ import numpy as np
 
 from lmdiag_steps.data.columns import Column, Factor, Numbers
 from lmdiag_steps.data.values import date_texts, entries
-from lmdiag_steps.language.nodes import quote_name
+from lmdiag_steps.language.nodes import names_in, quote_name
+from lmdiag_steps.language.syntax import parse_expression
 from lmdiag_steps.plots import relations as plots
 from lmdiag_steps.plots import style, text
 from lmdiag_steps.plots.axis import Axis
@@ -27,7 +28,7 @@ def write(scene: Scene) -> None:
     design, sources = scene.design, list(scene.strengths)
     if not sources:
         return
-    held = {name: _typical(design.variable(name)) for name in design.sources}
+    held = {name: _typical(design.variable(name), _is_used_as_levels(scene, name)) for name in design.sources}
     names = scene.leading(sources, style.PANELS_A_PAGE * style.PAGES)
     found = {name: _effect(scene, name, held) for name in names}
     curves = [curve for curve, _ in found.values()]
@@ -39,7 +40,9 @@ def write(scene: Scene) -> None:
         | {"x": np.where([level is None for level in levels], x, np.nan), "fit": fit, "std_error": error}
         | {"conf_low": fit - margin, "conf_high": fit + margin},
     )
-    typical = [f"{name} = {_words(held[name])}" for name in sources] if len(sources) > 1 else []
+    in_response = names_in(parse_expression(design.response))
+    others = [name for name in held if name in sources or name not in in_response]
+    typical = [f"{name} = {_words(held[name])}" for name in others] if len(others) > 1 else []
     if values := listed(typical, 12):
         scene.note(
             "effects", f"Each fitted curve holds the other columns at their median or commonest level: {values}."
@@ -60,12 +63,19 @@ def write(scene: Scene) -> None:
         scene.pages("effects", names, lambda some, _: plots.effects(map(effect, some), listed(typical, 4), part))
 
 
-def _typical(column: Column) -> Column:
+def _is_used_as_levels(scene: Scene, name: str) -> bool:
+    return {term.kind for term in scene.design.terms if term.sources == (name,)} == {"factor"}
+
+
+def _typical(column: Column, as_levels: bool) -> Column:
     """Always a value that occurs, since a formula may treat the numbers as levels."""
     if isinstance(column, Factor):
         counts = np.bincount(column.codes[column.codes >= 0])
         return replace(column, codes=np.array([counts.argmax() if len(counts) else -1], np.int32))
     ordered = in_order(column.values)
+    if as_levels and len(ordered):
+        values, counts = np.unique(ordered, return_counts=True)
+        return replace(column, values=values[[counts.argmax()]])
     return replace(column, values=np.array([ordered[(len(ordered) - 1) // 2] if len(ordered) else np.nan]))
 
 

@@ -24,6 +24,7 @@ _GRID = 31
 _FEWEST_VALUES = 3
 _FEWEST_NEIGHBOURS = 8  # a quadratic has six terms, and the furthest row has no weight
 _THINNEST_HULL = 0.05  # of the grid
+_WILD = 0.5  # beyond the response's range, in widths of it
 _MOST_POINTS_IN_3D = 250
 _INTERVALS, _OVERLAP = 4, 0.25
 
@@ -81,6 +82,11 @@ def write_surface(scene: Scene, x: Predictor, y: Predictor) -> None:
         return
     loess = SurfaceLoess(xs, ys, scene.design.y, span)
     fit = loess.at(grid_x, grid_y)
+    low, high = scene.design.y.min(), scene.design.y.max()
+    if np.fmax.reduce(np.maximum(low - fit, fit - high)[inside]) > _WILD * (high - low):
+        cause = f"the data leave much of the area of {x.name} and {y.name} empty, and there a smooth runs wild"
+        scene.note("surface", f"No surface: {cause}. Try the log of a skewed predictor, or name others under surface.")
+        return
     names = {"x_name": texts([x.name] * fit.size), "y_name": texts([y.name] * fit.size)}
     values = {"x": grid_x.ravel(), "y": grid_y.ravel(), "fit": np.where(inside, fit, np.nan).ravel()}
     scene.out.table("surface", names | values)

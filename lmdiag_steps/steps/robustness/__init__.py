@@ -2,14 +2,21 @@
 
 import numpy as np
 
+from lmdiag_steps.grid.meaning import meaning_of
+from lmdiag_steps.grid.selection import Selection, Source
 from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.output import Output, texts
 from lmdiag_steps.steps.robustness import confounding, fragility, scenarios
+from lmdiag_steps.steps.robustness.common import coefficients_of
 
 
 def run(context: Context, out: Output) -> None:
     parts = {"scenarios": scenarios, "fragility": fragility, "confounding": confounding}
     notes = [(topic, note) for topic, part in parts.items() for note in part.write(context, out)]
+    if focus := coefficients_of(context.subject, context.subject.focus):
+        selection = Selection(Source(context.design))
+        meanings = (meaning_of(one.name, one.term, selection) for one in focus)
+        out.table("focus", {"term": texts(one.name for one in focus), "meaning": texts(meanings)})
     out.table(
         "notes",
         {
