@@ -16,16 +16,19 @@ _MOST_ROWS = 120
 
 
 def family_forest(family: str, rows: Sequence[_Row], alpha: float) -> bytes:
-    """`rows` are those of the `families` table."""
+    """`rows` are those of the `families` table, with a `gloss` for a term whose meaning differs among them."""
     rows = [row for row in rows if row["term"] is not None]
     by_scale, by_term = defaultdict(list), defaultdict(list)
     for row in rows:
-        by_scale[f"{row['response']} ~ {row['term']}"].append(row)
-        by_term[row["term"]].append(row)
+        by_scale[f"{row['response']} ~ {row['term']}", row["gloss"]].append(row)
+        by_term[f"{row['term']} {row['gloss']}".rstrip()].append(row)
     if len(by_scale) <= min(_MOST_PANELS, len(rows) / 2):
         hint = "Each panel has its own units. Intervals are 95%, and not adjusted for their number."
         columns, label = ("estimate", "conf_low", "conf_high"), "Estimate and 95% interval"
-        forests = [_panel(title, some, columns, label, alpha) for title, some in by_scale.items()]
+        forests = [
+            _panel(title, some, columns, f"Estimate {gloss}" if gloss else label, alpha)
+            for (title, gloss), some in by_scale.items()
+        ]
     else:
         hint = "Units may differ, so each estimate and its 95% interval is put on the scale of a correlation."
         columns, label = ("partial_r", "partial_r_low", "partial_r_high"), "Partial correlation"

@@ -101,14 +101,11 @@ def _tested(rows: Sequence[Row]) -> pa.Table:
 
 
 def _told_apart(rows: Sequence[Row]) -> list[Row]:
-    """A term is given its meaning where members differ in it, as when one lacks the reference level."""
+    """A `gloss` gives the meaning where members differ in it, as when one lacks the reference level."""
     meanings = defaultdict(set)
     for row in rows:
         meanings[row["response"], row["term"]].add(row["meaning"])
-    return [
-        {**row, "term": f"{row['term']} {row['meaning']}"} if len(meanings[row["response"], row["term"]]) > 1 else row
-        for row in rows
-    ]
+    return [{**row, "gloss": row["meaning"] if len(meanings[row["response"], row["term"]]) > 1 else ""} for row in rows]
 
 
 def _section(family: str, rows: Sequence[Row], alpha: float, figures: Sequence[str]) -> Section:
@@ -129,7 +126,8 @@ def _section(family: str, rows: Sequence[Row], alpha: float, figures: Sequence[s
     body: list[list[Cell]] = [
         [
             row["model"] if row["status"] == "error" else cells.model_link(row["model"]),
-            *(row[name] for name in ("term", "n", "estimate", "conf_low", "conf_high")),
+            row["term"] and f"{row['term']} {row['gloss']}".rstrip(),
+            *(row[name] for name in ("n", "estimate", "conf_low", "conf_high")),
             *(cells.p_value(row[name]) for name in p_values),
             cells.status(row["status"]),
         ]

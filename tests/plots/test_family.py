@@ -6,7 +6,7 @@ def forests(monkeypatch, outcomes, groups):
     numbers = dict.fromkeys(["estimate", "conf_low", "conf_high"], 50.0)
     numbers |= dict.fromkeys(["partial_r", "partial_r_low", "partial_r_high", "p_holm", "p_benjamini_hochberg"], 0.5)
     rows = [
-        numbers | {"term": "x", "response": f"y{i}", "member": f"y{i}, group {j}", "p_value": 1 / (2 + i)}
+        numbers | {"term": "x", "gloss": "", "response": f"y{i}", "member": f"y{i}, group {j}", "p_value": 1 / (2 + i)}
         for i in range(outcomes)
         for j in range(groups)
     ]
