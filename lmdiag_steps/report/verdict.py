@@ -78,6 +78,7 @@ def conclude(checks: Sequence[Row], summary: Row, diagnostics: Diagnostics) -> V
         place = list(leading).index("linearity")
         faults[place] += " (a transformation may help)"
         sentences.insert(place + 1, power[0])
+    pointer = []
     if faults:
         headline = listed(faults)
         if len(faults) > _NAMED_FAULTS:
@@ -87,7 +88,7 @@ def conclude(checks: Sequence[Row], summary: Row, diagnostics: Diagnostics) -> V
         sentences = list(dict.fromkeys(sentences))[:_TOLD_FINDINGS]
         if untold := [finding for finding in findings if finding.message not in sentences]:
             where = dict.fromkeys(diagnostics[finding.step].title.lower() for finding in untold)
-            sentences.append(f"See also {counted(len(untold), 'more finding')}, under {listed(list(where))}.")
+            pointer = [f"See also {counted(len(untold), 'more finding')}, under {listed(list(where))}."]
     elif status == "pass":
         headline = "no problem detected" + f", but {summary['n']} rows can show only a large one" * is_small
         if (pull := departure(checks, "influence")) and pull["effect"] >= _STRONG_PULL * pull["threshold"]:
@@ -101,7 +102,7 @@ def conclude(checks: Sequence[Row], summary: Row, diagnostics: Diagnostics) -> V
         sentences = [row.message for row in rows if row.status == "not_computable"][:1]
     sentences += list(dict.fromkeys(row.message for row in rows if _is_news(row, findings)))
     headline, names = headline[0].upper() + headline[1:], [finding.check for finding in firsts.values()]
-    return Verdict(status, headline, _each_once(sentences), faults, steps, leading, names, is_small)
+    return Verdict(status, headline, _each_once(sentences + pointer), faults, steps, leading, names, is_small)
 
 
 def _is_news(row: SimpleNamespace, findings: Sequence[SimpleNamespace]) -> bool:
