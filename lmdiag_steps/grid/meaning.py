@@ -50,6 +50,10 @@ def meaning_of(name: str, term: Term, selection: Selection) -> str:
     )
 
 
+def is_conditional(term: Term, selection: Selection) -> bool:
+    return any(set(term.parts) < set(other.parts) for other in selection.terms)
+
+
 def _related(term: Term, selection: Selection) -> Sequence[Term]:
     sources, parts = set(term.sources), set(term.parts)
     return [other for other in selection.terms if not sources.isdisjoint(other.sources) and set(other.parts) - parts]

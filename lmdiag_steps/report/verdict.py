@@ -15,6 +15,8 @@ MOST_INFLUENTIAL = "the row with the largest Cook's distance"
 """The words of the robustness note on how far that row moves an estimate."""
 WIDER = "times its classical size"
 """The words of the note on how much robust standard errors grow."""
+MEANING = "meaning"
+"""The topic of the notes on what a focus coefficient measures."""
 ALLOWED_FOR = ("heteroscedasticity", "independence")
 """The steps whose findings robust standard errors can allow for."""
 _BINARY = "binary_response"
@@ -95,7 +97,7 @@ def conclude(checks: Sequence[Row], summary: Row, diagnostics: Diagnostics) -> V
             headline = "no clear fault, but a slope leans on few rows"
         departures = {step: departure(checks, step) for step in ALLOWED_FOR}
         if allowed := [diagnostics[step].fault_of(one["check"]) for step, one in departures.items() if one]:
-            headline = f"no problem detected but {listed(allowed)}, for which robust errors are declared"
+            headline = f"no problem detected beyond {listed(allowed)}, for which the model has robust errors"
         sentences = _all_clear(checks, steps, diagnostics)
     else:
         status, headline = "not_computable", "the assumptions could not be checked"
@@ -182,7 +184,8 @@ def what_matters(notes: Sequence[Row], verdict: Verdict, reweighting: str) -> li
     reassures = is_one_row and not any(note["alarming"] for note in told)
     moves = (note for note in notes if MOST_INFLUENTIAL in note["message"] and note not in told)
     sentences += [note["message"] for note in moves if reassures or note["alarming"]]
-    if not verdict.leading.keys().isdisjoint(ALLOWED_FOR):
+    sentences += [note["message"] for note in notes if note["topic"] == MEANING][:1]
+    if not verdict.faults or not verdict.leading.keys().isdisjoint(ALLOWED_FOR):
         sentences += [note["message"] for note in notes if WIDER in note["message"]]
     misfit = [words for check, words in _MATTERS_IN_ITSELF.items() if check in verdict.leading_checks][:1]
     # Refits that agree must not be the first word on a model of the wrong shape.

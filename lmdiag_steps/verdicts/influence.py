@@ -16,11 +16,12 @@ from lmdiag_steps.verdicts.gross import extremes, outlier_evidence, pull_evidenc
 from lmdiag_steps.verdicts.outliers import discordance
 from lmdiag_steps.verdicts.phrases import amount, counted, number
 from lmdiag_steps.verdicts.predictors import slopes
-from lmdiag_steps.verdicts.subject import Subject
+from lmdiag_steps.verdicts.subject import Subject, once
 
 _NAME = "single_case"
 _RESTS = "The slope of {slope} rests on {case}"
 _ENOUGH_DF = 5  # with fewer, every row is all but indispensable
+_UNITS = 9  # columns, so ten levels
 _ENOUGH_FOR_PAIRS = 20  # df; with fewer, some pair moves a slope in most sound data
 _SUSPECTS = 10  # rows by each of leverage and Cook's distance
 _PAIR_SHIFT = 2.5  # times the threshold for one row
@@ -86,14 +87,22 @@ def _is_grouping(subject: Subject, term: Term) -> bool:
     return bool(((values == 0) | (values == 1)).all())
 
 
+@once
+def _watched(subject: Subject) -> Ints:
+    """Among the slopes. The dummies of many units are only there to adjust, and each is bound to follow its rows."""
+    terms = slopes(subject)[1]
+    is_unit = [term.kind == "factor" and len(term.columns) >= _UNITS and term not in subject.focus for term in terms]
+    return np.arange(len(terms)) if all(is_unit) else np.flatnonzero(np.logical_not(is_unit))
+
+
 def _shifts(subject: Subject, rows: Ints) -> tuple[Floats, Ints]:
     """Each row's largest absolute DFBETAS among the slopes, and which slope has it."""
-    positions = slopes(subject)[0]
+    positions = slopes(subject)[0][_watched(subject)]
     shifts, moved = np.empty(len(rows)), np.empty(len(rows), np.intp)
     for block in row_blocks(len(rows), subject.fit.k):
         sizes = np.fmax(np.abs(influence.dfbetas(subject.fit, positions, rows[block])), 0)
         shifts[block], moved[block] = sizes.max(axis=1), sizes.argmax(axis=1)
-    return shifts, moved
+    return shifts, _watched(subject)[moved]
 
 
 def _from_to(subject: Subject, slope: int, change: float) -> str:
@@ -169,9 +178,10 @@ def _pair(subject: Subject, single: float) -> Check | None:
     if fit.df_residual < _ENOUGH_FOR_PAIRS:
         return None
     suspects = np.union1d(largest(fit.hat, _SUSPECTS), largest(influence.cooks_distance(fit), _SUSPECTS))
-    pair = influence.most_moving_pair(fit, positions, suspects)
+    pair = influence.most_moving_pair(fit, positions[_watched(subject)], suspects)
     if pair is None or pair.shift < max(_PAIR_SHIFT * limit, _BOTH_COUNT * single):
         return None
+    pair = pair._replace(slope=int(_watched(subject)[pair.slope]))
     message = (
         f"Leaving out two cases together ({case_names(subject, pair.rows)}) moves the slope of "
         f"{subject.names[fit.kept[positions[pair.slope]]]} {_from_to(subject, pair.slope, pair.change)}, much further "

@@ -108,7 +108,7 @@ def test_a_result_that_is_lost_is_told_before_one_that_is_gained(project, capsys
 def test_a_fault_that_the_standard_errors_allow_for_stays_in_the_headline(project, capsys):
     models = "models: {m: {formula: nhtemp ~ wusa, order_by: year, inference: hac, wls: false}}"
     print_outcome(*outcome_of(project, f"figures: none\ndatasets: {{d: {{path: DATA/globwarm.csv}}}}\n{models}"))
-    assert "but correlated errors, for which robust errors are declared" in capsys.readouterr().out
+    assert "beyond correlated errors, for which the model has robust errors" in capsys.readouterr().out
 
 
 def test_checks_that_share_a_message_are_one_finding_wherever_it_is_read(project, capsys):

@@ -329,3 +329,14 @@ def test_an_effect_that_varies_between_a_few_clusters_is_not_fitted_to_each(make
 def test_a_high_power_in_the_weights_is_taken_of_a_ratio():
     shape = errors._Shape(np.log([3000, 4320]), "index", "index", is_log=True)
     assert [shape.factor(2), shape.factor(88)] == ["index^(-2)", "(index / 3600)^(-88)"]
+
+
+def test_a_curve_that_a_spline_replaces_is_not_told():
+    square, other = (trials.Remedy("linearity", "", "", {}, bends=(name,)) for name in "xz")
+    spline = square._replace(is_spline=True)
+    assert trials.Trial({}, (square, other, spline)).standing == [other, spline]
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_no_lines_are_offered_twice(study, name):
+    assert study[1][name]["yaml"].dropna().is_unique

@@ -244,3 +244,15 @@ def test_a_spline_on_few_clusters_keeps_their_alarm():
     settings = {"cluster": "site", "inference": "cluster", "figures": "none"}
     found = lmdiag_steps.diagnose(simulated(), "strong ~ ns(x, df = 3)", **settings).table("robustness/notes")
     assert found.query("alarming")["message"].str.contains("only 8 clusters").any()
+
+
+def test_no_conclusion_holds_for_a_level_that_cannot_be_tested():
+    frame = simulated().assign(g=["a", "b"] * 79 + ["a", "lone"])
+    found = lmdiag_steps.diagnose(frame, "strong ~ x + g", focus="g", inference="hc3", figures="none")
+    summary = found.table("robustness/notes")["message"].loc[lambda told: told.str.contains("conclusion")].item()
+    assert summary.endswith("about gb, at the 5% level. glone cannot be tested with HC3 errors.")
+
+
+def test_the_answers_say_where_a_focus_beside_an_interaction_holds():
+    found = lmdiag_steps.diagnose(simulated(), "y ~ x * z", focus="x", figures="none")
+    assert "x is the effect on y where z is 0." in repr(found)

@@ -404,3 +404,11 @@ def test_too_few_clusters_allow_for_no_unequal_variance():
 def test_the_shape_left_by_a_square_is_not_called_the_responses():
     found = findings(judged("pressure", "pressure ~ temperature + I(temperature^2)").values())[0]
     assert found.message.startswith("What the model leaves over")
+
+
+def test_one_units_dummy_may_follow_its_row_unless_it_is_the_focus():
+    x, noise, _ = simulated()
+    x[0], noise[0] = 0, 12
+    data = {"x": x, "unit": np.arange(200) // 4, "y": x + noise}
+    adjusted, studied = (judged(data, "y ~ x + factor(unit)", focus=[focus])["single_case"] for focus in ("x", "unit"))
+    assert (adjusted.is_alarm, studied.is_alarm) == (False, True)

@@ -47,6 +47,8 @@ def run(context: Context, out: Output) -> None:
     rows.sort(
         key=lambda row: (not row.recommended, row.step not in urgent, (row.step, row.yaml) == ("normality", None))
     )
+    # Two roads can lead to the same model.
+    rows = [row for i, row in enumerate(rows) if not row.yaml or all(row.yaml != other.yaml for other in rows[:i])]
     leads = [next((c for c in findings[row.step] if c.term == row.term), findings[row.step][0]) for row in rows]
     out.table(
         "remedies",
@@ -128,4 +130,4 @@ def _row(bench: Bench, trial: Trial) -> Row:
     first, sample_size = trial.remedies[0], bench.sample_size if bench.is_sampled(trial.changes) else None
     lines, where = paste(trial.changes, bench.context.inputs.model, bench.context.inputs.membership)
     outcome = words.outcome(bench.start, trial, sample_size)
-    return Row(first.step, f"{words.in_turn(trial.remedies)} {where}".rstrip(), first.term, lines, outcome)
+    return Row(first.step, f"{words.in_turn(trial.standing)} {where}".rstrip(), first.term, lines, outcome)

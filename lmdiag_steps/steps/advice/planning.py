@@ -116,7 +116,11 @@ def _cost(plan: Trial, bench: Bench) -> float:
     tails = 1 if plan.has_gross_row else min(max(_FEW_ROWS / bench.rows, _LEAST_FOR_TAILS), 1)
     weights = {"linearity": 0, "normality": tails, "outliers": tails, "vif": 0}
     left = sum(weights.get(step, 1) * plan.badness_of(step) for step in plan.findings)
-    left += 0 if plan.has_group else 2 * plan.curve_left
+    # On many rows, the means of equal predictors show some misfit to nearly any formula.
+    is_vague = [(check.check, check.status) for check in plan.findings.get("linearity", ())] == [
+        ("lack_of_fit", "warn")
+    ]
+    left += 0 if plan.has_group else (tails if is_vague else 2) * plan.curve_left
     price = sum(_EACH_REMEDY + _HARD_TO_READ * (remedy.is_spline or remedy.is_odd) for remedy in plan.remedies)
     price += sum(_A_LOG if remedy.expected else _ANOTHER_POWER for remedy in plan.remedies if remedy.is_power)
     if plan.is_rescaled and "linearity" not in bench.start.findings:

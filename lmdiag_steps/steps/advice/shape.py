@@ -119,7 +119,9 @@ def _bends(situation: Situation, variable: str) -> Iterator[Remedy]:
         return
     distinct, columns = len(np.unique(values)), sum(len(term.columns) for term in terms)
     # On its own scale, most of such a variable would lie in a corner.
-    base = f"log({variable})" if is_straight and spans_magnitudes(situation.declared, variable) else variable
+    is_logged = all(f"log({variable})" in one.name for one in terms)
+    is_wide = is_straight and spans_magnitudes(situation.declared, variable)
+    base = f"log({variable})" if is_logged or is_wide else variable
     for df in (df for df in (4, 7) if columns < df < distinct and df <= len(values) / 4):
         spline = f"ns({base}, df = {df})"
         formula = (
@@ -145,8 +147,9 @@ def _interaction(situation: Situation) -> Iterator[Remedy]:
         if any(subject.spec.cluster in term.sources for term in found.pair):
             return
         is_of_focus = not set(found.pair).isdisjoint(subject.focus)
+        is_slight = found.test.share < subject.spec.thresholds.curve
         # It would take away the focus's one effect, for a fault that the declared model was not even found to have.
-        if situation.design.formula != situation.declared.formula and is_of_focus:
+        if is_of_focus and (is_slight or situation.design.formula != situation.declared.formula):
             return
         if any(term.is_spline for term in _added_terms(situation) if term in found.pair):
             return

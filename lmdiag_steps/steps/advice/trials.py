@@ -96,6 +96,15 @@ class Trial:
         return _severity(checks) + len(checks) / (len(checks) + 3)
 
     @property
+    def standing(self) -> list[Remedy]:
+        """The remedies, less each curve that a later spline has replaced."""
+        return [
+            remedy
+            for place, remedy in enumerate(self.remedies, 1)
+            if not any(later.is_spline and later.bends == remedy.bends for later in self.remedies[place:])
+        ]
+
+    @property
     def curve_left(self) -> float:
         """One that lingers counts as a warning."""
         return self.badness_of("linearity") or _ONE_WARNING * self.curve_lingers

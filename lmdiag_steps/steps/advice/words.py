@@ -57,6 +57,8 @@ def outcome(before: Trial, after: Trial, sample_size: int | None) -> str:
     sentences = [f"Tried on a sample of {sample_size:,} rows: it {helps}." if sample_size else f"Tried: it {helps}."]
     if lingering:
         sentences.append("The misfit keeps over half its size, though.")
+    if unmasked := dict.fromkeys(DIAGNOSTICS[r.step].fault for r in after.remedies if r.step not in before.findings):
+        sentences.append(f"It also deals with {listed(list(unmasked))}, which an earlier change brings out.")
     if moves := [f"{name} from {number(old)} to {number(new)}" for name, (old, new) in after.moves.items()]:
         sentences.append(f"It moves {listed(moves, 3)}.")
     if bends_to_a_group(before, after):
@@ -86,7 +88,7 @@ def other_scale(plan: Trial, rivals: Sequence[Trial]) -> str:
     """Whether to change the response's scale depends on the study's question, so a rival as good is named."""
     sound = (rival for rival in rivals if not (rival.curve_lingers or rival.has_gross_row))
     for rival in (rival for rival in sound if rival.badness <= plan.badness):
-        names = [remedy.name for remedy in rival.remedies]
+        names = [remedy.name for remedy in rival.standing]
         if plan.is_rescaled and not rival.is_rescaled and len(names) <= 2:
             return f" To keep the response's units, use {listed(names)} instead."
         if rival.is_rescaled and not plan.is_rescaled and len(names) == 1:
@@ -95,7 +97,7 @@ def other_scale(plan: Trial, rivals: Sequence[Trial]) -> str:
 
 
 def in_turn(remedies: Sequence[Remedy]) -> str:
-    """A remark that two remedies share is told once, and so is a spline that gives way to a freer one."""
+    """A remark that two remedies share is told once."""
     told = (f"{one.advice} {'' if _reshapes(remedies[i + 1 :]) else one.reading}" for i, one in enumerate(remedies))
     first, *later = dict.fromkeys(advice.rstrip() for advice in told)
     text = " Then ".join([first, *(advice[0].lower() + advice[1:] for advice in later)])

@@ -18,7 +18,11 @@ STEP = Diagnostic(
         "interaction": (
             "a missing interaction",
             "Add the interaction {suspect} if the study can bear it, or else say that the effects are averages.",
-        )
+        ),
+        "lack_of_fit": (
+            "a lack of fit",
+            "Look at the partial residual plots for a missed shape, and consider a missing predictor or interaction.",
+        ),
     },
     next_step=(
         "Look at the partial residual plots for the shape that the formula misses. The cause may also be a missing "

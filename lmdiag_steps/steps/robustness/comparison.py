@@ -13,7 +13,7 @@ from lmdiag_steps.stats.reweighting import blurred
 from lmdiag_steps.stats.sampling import largest
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.steps.robustness.common import MOST_NOTES, Note
-from lmdiag_steps.verdicts.phrases import amount, listed, number
+from lmdiag_steps.verdicts.phrases import amount, counted, listed, number
 from lmdiag_steps.verdicts.subject import Subject
 
 _MOST_PANELS = 12
@@ -128,19 +128,23 @@ class Comparison:
         )
 
     def _summary(self, has_gaps: bool) -> Note:
-        names = self.subject.names
-        if alarming := [names[column] for column in self.columns if self._is_alarming(column)]:
-            others = len(self.columns) - len(alarming)
-            rest = f" It holds for the {'other one' if others == 1 else f'other {others:,}'}." if others else ""
+        names, p_values = self.subject.names, self.reference.values.p_value
+        tested = [column for column in self.columns if not np.isnan(p_values[column])]
+        gaps = [names[column] for column in self.columns if np.isnan(p_values[column])]
+        untested = f" {listed(gaps, 3)} cannot be tested {self.reference.words}." * bool(gaps)
+        if not tested:
+            return Note(untested.lstrip())
+        if alarming := [names[column] for column in tested if self._is_alarming(column)]:
+            others = len(tested) - len(alarming)
+            rest = f" It holds for {counted(others, 'other')}.{untested}" if others else untested
             return Note(f"The conclusion about {listed(alarming)} changes under other {_VARIED}.{rest}", alarming=True)
-        which = listed([names[column] for column in sorted(self.columns)]) if self.subject.focus else "any coefficient"
+        which = listed([names[column] for column in sorted(tested)]) if self.subject.focus else "any coefficient"
         if self.reference.wholes and not self.subject.focus:
             which += " outside a spline"
         where = "reliable refit" if has_gaps or any(self.changes.values()) else "refit"
         level = f"{100 * self.alpha:g}% level"
-        return Note(
-            f"No {where} that was tried, with other {_VARIED}, changes the conclusion about {which}, at the {level}."
-        )
+        holds = f"No {where} that was tried, with other {_VARIED}, changes the conclusion about {which}"
+        return Note(f"{holds}, at the {level}.{untested}")
 
     def _change_note(self, column: int) -> Note:
         before, name, changes = self.reference.values, self.subject.names[column], self.changes[column]

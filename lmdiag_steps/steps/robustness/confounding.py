@@ -9,7 +9,7 @@ import pyarrow as pa
 from lmdiag_steps.data.arrow import to_arrow
 from lmdiag_steps.errors import Mistake, under
 from lmdiag_steps.stats.confounding import Exposure, Strength, bound, covariate_strength, exposure
-from lmdiag_steps.stats.inference import t_tests
+from lmdiag_steps.stats.inference import estimates, t_tests
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.output import Output, texts
@@ -123,7 +123,13 @@ def _note(subject: Subject, analysis: _Analysis, found: Exposure) -> Note:
         )
     if unbounded:
         message += f" No bound follows from {listed(unbounded, 4)}: a confounder as strong would need an R² above 1."
-    return Note(message, name, bool(needed and erased))
+    return Note(message, name, bool(needed and erased) and _is_significant(subject, name))
+
+
+def _is_significant(subject: Subject, name: str) -> bool:
+    """Under the declared errors. Otherwise there is nothing to explain away."""
+    p_values = estimates(subject.fit, subject.spec.inference, subject.order, subject.clusters).p_value
+    return bool(p_values[subject.fit.positions((subject.names.index(name),))[0]] < subject.spec.thresholds.alpha)
 
 
 def _percent(share: float) -> str:
