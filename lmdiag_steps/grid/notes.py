@@ -1,5 +1,6 @@
 """A grid's results in plain words."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -130,10 +131,18 @@ def _statuses(table: pa.Table, numbers: np.ndarray) -> Iterator[Note]:
         yield Note("checks", None, message, not counts["pass"])
     if missing.any():
         reasons = dict.fromkeys((numbers[row], messages[row]) for row in np.flatnonzero(missing))
-        common = Counter(reason for _, reason in reasons).most_common(_MOST_REASONS)
+        kinds: dict[str, list[str]] = {}
+        for _, reason in reasons:
+            kinds.setdefault(re.sub(r"\b[\d,]+ rows?", "", reason), []).append(reason)
+        common = sorted(kinds.values(), key=len, reverse=True)[:_MOST_REASONS]
         message = f"An estimate is missing in {_share(len(np.unique(numbers[missing])), total, 'specification')}."
-        message += "".join(f" {f'In {count:,}: ' * (len(common) > 1)}{reason}" for reason, count in common)
+        message += "".join(f" {f'In {len(alike):,}: ' * (len(common) > 1)}{_one_of(alike)}" for alike in common)
+        message += " The file's message column has the other reasons." * (len(common) < len(kinds))
         yield Note("not_computable", None, message, bool(missing.all()))
+
+
+def _one_of(reasons: Sequence[str]) -> str:
+    return "For example: " * (len(set(reasons)) > 1) + reasons[0]
 
 
 def _cautions(table: pa.Table, numbers: np.ndarray) -> Iterator[Note]:
@@ -142,7 +151,7 @@ def _cautions(table: pa.Table, numbers: np.ndarray) -> Iterator[Note]:
     if rows := [row for row in estimated if cautions[row]]:
         names, count = listed(list(dict.fromkeys(terms[row] for row in rows)), 3), len(np.unique(numbers[rows]))
         message = f"Left out of the summary: {names} in {counted(count, 'specification')}."
-        yield Note("caution", None, f"{message} {cautions[rows[0]]}", True)
+        yield Note("caution", None, f"{message} {_one_of([cautions[row] for row in rows])}", True)
     if vanished := _vanished(table):
         message = f"Dropping flagged rows can take away a whole level, and with it {listed(vanished, 3)}."
         yield Note("caution", None, message, True)

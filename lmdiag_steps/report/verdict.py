@@ -95,10 +95,12 @@ def conclude(checks: Sequence[Row], summary: Row, diagnostics: Diagnostics) -> V
         headline = "no problem detected" + f", but {summary['n']} rows can show only a large one" * is_small
         if (pull := departure(checks, "influence")) and pull["effect"] >= _STRONG_PULL * pull["threshold"]:
             headline = "no clear fault, but a slope leans on few rows"
+        if near_misses := [row.message for row in rows if NEAR_MISS in row.message]:
+            headline = "no clear fault, but an interaction may be missing"
         departures = {step: departure(checks, step) for step in ALLOWED_FOR}
         if allowed := [diagnostics[step].fault_of(one["check"]) for step, one in departures.items() if one]:
             headline = f"no problem detected beyond {listed(allowed)}, for which the model has robust errors"
-        sentences = _all_clear(checks, steps, diagnostics)
+        sentences = _all_clear(checks, steps, diagnostics) + near_misses
     else:
         status, headline = "not_computable", "the assumptions could not be checked"
         sentences = [row.message for row in rows if row.status == "not_computable"][:1]
@@ -132,7 +134,6 @@ def _all_clear(checks: Sequence[Row], steps: dict[str, str], diagnostics: Diagno
         elif steps[step] != "pass":
             sentences.append(f"{diagnostics[step].title} is not judged.")
     # A row that stands out is news, even if nothing shows it to be wrong.
-    sentences += [check["message"] for check in checks if NEAR_MISS in check["message"]]
     return sentences + [check["message"] for check in [departure(checks, "influence")] if check]
 
 

@@ -9,7 +9,7 @@ ALARMS = ("warn", "fail")
 FILE_ORDER = "file order"
 """The `suspect` of a pattern that is worth telling, but cannot be judged until the study says what the order means."""
 NEAR_MISS = "that falls short of an alarm"
-"""In the message of a large departure that passes for want of evidence, which the verdict still tells."""
+"""In the message of a large interaction that passes for want of evidence, which the verdict still tells."""
 
 
 @dataclass(slots=True)

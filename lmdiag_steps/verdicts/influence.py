@@ -182,6 +182,9 @@ def _pair(subject: Subject, single: float) -> Check | None:
     if pair is None or pair.shift < max(_PAIR_SHIFT * limit, _BOTH_COUNT * single):
         return None
     pair = pair._replace(slope=int(_watched(subject)[pair.slope]))
+    # An outlier in the pair shrinks sigma, which inflates the shift even if the other row does all the moving.
+    if abs(pair.change) < _BOTH_COUNT * np.abs(influence.dfbeta(fit, positions[[pair.slope]], pair.rows)).max():
+        return None
     message = (
         f"Leaving out two cases together ({case_names(subject, pair.rows)}) moves the slope of "
         f"{subject.names[fit.kept[positions[pair.slope]]]} {_from_to(subject, pair.slope, pair.change)}, much further "

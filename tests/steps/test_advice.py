@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from lmdiag_steps.steps.advice import bench, errors, trials, words
+from lmdiag_steps.steps.advice import bench, errors, planning, trials, words
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.phrases import number
 
@@ -162,7 +162,7 @@ def test_a_log_overshoots_on_airquality_and_a_cube_root_does_not(study):
     remedies = study[1]["ozone"]
     assert "I(Ozone^(1/3))" in remedies["yaml"][0]
     assert "changes what the coefficients mean" in remedies["advice"][0]
-    (log,) = remedies.query("advice == 'Do not model the log of Ozone.'").itertuples()
+    (log,) = remedies.query("advice == 'Taking the log of Ozone goes too far.'").itertuples()
     assert "worse" in log.outcome or "overshoots" in log.outcome
     assert pd.isna(log.yaml)
 
@@ -306,7 +306,7 @@ def test_a_log_that_brings_out_a_curve_is_followed_up_and_not_forbidden(make_pro
     frame.assign(wage=wage).to_csv(project.folder / "own.csv", index=False)
     remedies = run(project, {"m": {"formula": "wage ~ log(x) + z", "inference": "hc3"}})[1]["m"]
     assert remedies["yaml"][0].startswith("formula: log(wage)")
-    assert not remedies["advice"].str.startswith("Do not").any()
+    assert not remedies["advice"].str.endswith("too far.").any()
 
 
 def test_no_log_is_offered_without_an_intercept(make_project):
@@ -340,3 +340,13 @@ def test_a_curve_that_a_spline_replaces_is_not_told():
 @pytest.mark.parametrize("name", MODELS)
 def test_no_lines_are_offered_twice(study, name):
     assert study[1][name]["yaml"].dropna().is_unique
+
+
+def test_a_change_of_scale_that_leaves_every_alarm_is_not_worth_the_units():
+    tails = {"normality": [Check("shapiro_wilk", "warn", "")]}
+    mended = (
+        trials.Remedy("normality", "", "", {}, is_power=True),
+        trials.Remedy("linearity", "", "", {}, is_proven=True),
+    )
+    assert not planning._is_worth_the_units(trials.Trial(tails, mended), trials.Trial(tails))
+    assert planning._is_worth_the_units(trials.Trial({}, mended), trials.Trial(tails))

@@ -20,7 +20,7 @@ CASES = {
     "whiteside": ("Gas ~ Temp + Insul", "A missing interaction", "formula: Gas ~ Temp + Insul + Temp:Insul"),
     "mtcars": ("mpg ~ hp", "A curved relation", "formula: mpg ~ hp + I(hp^2)"),
     "mtcars-gearbox": ("am ~ wt", "A yes/no response", HC3),
-    "mtcars-near": ("mpg ~ wt + hp + am", "No problem detected", None),
+    "mtcars-near": ("mpg ~ wt + hp + am", "No clear fault, but an interaction may be missing", None),
     "cars": ("dist ~ speed", "Unequal variance", HC3),
     "pipeline": ("Lab ~ Field", "Unequal variance", HC3),
     "stackloss": ("stack.loss ~ .", "No clear fault, but a slope leans on few rows", None),

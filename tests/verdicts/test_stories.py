@@ -412,3 +412,10 @@ def test_one_units_dummy_may_follow_its_row_unless_it_is_the_focus():
     data = {"x": x, "unit": np.arange(200) // 4, "y": x + noise}
     adjusted, studied = (judged(data, "y ~ x + factor(unit)", focus=[focus])["single_case"] for focus in ("x", "unit"))
     assert (adjusted.is_alarm, studied.is_alarm) == (False, True)
+
+
+def test_an_outlier_is_no_partner_to_a_row_that_does_all_the_moving():
+    for seed in range(20):
+        x, noise, _ = simulated(60, seed)
+        x[0], noise[0], x[1], noise[1] = 25, -8, 0, 12
+        assert "(1 and 2)" not in judged({"x": x, "y": x + noise + x**2 / 80}, "y ~ x")["single_case"].message

@@ -116,7 +116,7 @@ def _advise(bench: Bench) -> Iterator[Row]:
                 yield _row(bench, trial)
         for trial in failed:
             if trial.remedies[0].expected and not used and trial.is_wrong_power(start):
-                yield _row(bench, trial)._replace(advice=f"Do not model {trial.remedies[0].name}.", yaml=None)
+                yield _row(bench, trial)._replace(advice=f"Taking {trial.remedies[0].name} goes too far.", yaml=None)
 
 
 def _is_the_outlier(start: Trial, plan: Trial) -> bool:

@@ -94,8 +94,12 @@ def plans(bench: Bench, first_moves: Sequence[Trial]) -> list[Trial]:
         *(move for move in try_all(bench, start, [scale.logs_of_wide_columns]) if _mends_the_scale(move, start)),
     ]
     finished = [_completed(bench, first) for first in firsts if first]
-    useful = [p for p in finished if not p.is_rescaled or p.badness < start.badness or p.improves_on(start)]
+    useful = [plan for plan in finished if not plan.is_rescaled or _is_worth_the_units(plan, start)]
     return _cheapest_first(useful, bench)
+
+
+def _is_worth_the_units(plan: Trial, start: Trial) -> bool:
+    return plan.badness < start.badness or (plan.curve_left < start.curve_left and plan.badness == start.badness)
 
 
 def _is_a_good_start(power: Trial, bench: Bench) -> bool:

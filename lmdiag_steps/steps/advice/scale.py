@@ -95,10 +95,11 @@ def powers(situation: Situation) -> Iterator[Remedy]:
         }
         beyond = [_POWERS[power][0] for power in _POWERS if power < low < current]
     for (form, words, meaning), stretch in options.items():
-        if form.startswith("log") and not has_a_level(declared):
+        is_odd = form == _POWERS[2][0]
+        if (form.startswith("log") and not has_a_level(declared)) or (is_odd and step == "normality"):
             continue
         what = words.format(name)
         changes = {"formula": replace_response(situation.subject.spec.formula, form.format(name))}
         advice = f"Model {what}. This changes what the coefficients mean: they describe {meaning}."
-        remedy = Remedy(step, what, advice, changes, is_power=True, stretch=stretch, is_odd=form == _POWERS[2][0])
+        remedy = Remedy(step, what, advice, changes, is_power=True, stretch=stretch, is_odd=is_odd)
         yield remedy._replace(is_beyond=form in beyond, expected=form.startswith("log("))

@@ -22,7 +22,7 @@ _WORTH_TRYING = 0.01  # the p-value of an interaction
 _FAR_FROM_ZERO = 30  # standard deviations
 _WIDE = 4  # the largest value over the smallest; on a narrower range, a root is all but straight
 _MAGNITUDES = 30  # the largest value over the smallest
-_READ_THE_CURVE = "read the curve that the key explore draws"
+_READ_THE_CURVE = "read the fitted curve, which explore: true draws"
 
 
 def curves(situation: Situation) -> Iterator[Remedy]:
