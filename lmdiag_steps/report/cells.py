@@ -4,7 +4,7 @@ from math import isnan
 from urllib.parse import quote
 
 from lmdiag_steps.report.sections import Cell, Styled
-from lmdiag_steps.verdicts.phrases import DASH, number
+from lmdiag_steps.verdicts.phrases import DASH, FEW_DF, number
 
 STATUS_WORDS = {
     "error": "error",
@@ -35,8 +35,13 @@ def p_value(value: float | None) -> Styled:
     return Styled(p_text(value), "number")
 
 
-def status(name: str) -> Styled:
-    return Styled(STATUS_WORDS[name], f"status {name}")
+def status_word(name: str, df_residual: int | None) -> str:
+    """Few rows cannot show that the assumptions hold."""
+    return "not detected" if name == "pass" and (df_residual or 0) < FEW_DF else STATUS_WORDS[name]
+
+
+def status(name: str, df_residual: int | None) -> Styled:
+    return Styled(status_word(name, df_residual), f"status {name}")
 
 
 def model_link(model: str, anchor: str = "") -> Styled:

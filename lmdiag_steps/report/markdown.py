@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from lmdiag_steps.report.cells import BADNESS, STATUS_WORDS
+from lmdiag_steps.report.cells import BADNESS, STATUS_WORDS, status_word
 from lmdiag_steps.report.gate import GateOutcome, Rows, findings
-from lmdiag_steps.verdicts.phrases import FEW_DF, counted
+from lmdiag_steps.verdicts.phrases import counted
 
 COMMENT_BYTES = 60_000
 """GitHub refuses a comment of more than 65,536 characters."""
@@ -92,7 +92,16 @@ def summary_markdown(
         Section(
             "Models",
             ("Model", "Status", "n", "R²", "Verdict"),
-            [(m["model"], _word(m), f"{m['n']:,}", _share(m["r_squared"]), m["verdict"]) for m in sound],
+            [
+                (
+                    m["model"],
+                    status_word(m["status"], m["df_residual"]),
+                    f"{m['n']:,}",
+                    _share(m["r_squared"]),
+                    m["verdict"],
+                )
+                for m in sound
+            ],
         ),
         Section("Sensitivity", ("Grid", "Result"), [(name, line) for name, lines in grids.items() for line in lines]),
         Section(
@@ -103,11 +112,6 @@ def summary_markdown(
         ),
     ]
     return document(f"Regression checks: {study}", lead, sections, "see report.html.")
-
-
-def _word(model: Mapping[str, Any]) -> str:
-    is_weak = model["status"] == "pass" and model["df_residual"] < FEW_DF
-    return "not detected" if is_weak else STATUS_WORDS[model["status"]]
 
 
 def _share(value: float | None) -> str:

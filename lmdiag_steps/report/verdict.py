@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from types import SimpleNamespace
 
 from lmdiag_steps.report.cells import STATUS_WORDS
@@ -145,7 +146,7 @@ def departure(checks: Sequence[Row], step: str) -> Row | None:
         if check["step"] == step and check["status"] != "pass" and None not in (check["effect"], check["threshold"])
     ]
     large = (check for check in found if check["effect"] >= check["threshold"])
-    return max(large, key=lambda check: (check["check"] == _BINARY, check["effect"]), default=None)
+    return max(large, key=itemgetter("effect"), default=None)
 
 
 def reweighting_outcome(base: Sequence[Row], reweighted: Sequence[Row]) -> str:
@@ -180,6 +181,8 @@ def what_matters(notes: Sequence[Row], verdict: Verdict, reweighting: str) -> li
     if "identified" in verdict.leading_checks:
         return ["Yes: an estimate that the data do not determine means nothing, however stable it is in refits."]
     told = [note for note in notes if note["alarming"]][:2] or notes[:1]
+    # An omitted confounder says nothing of whether the findings matter.
+    told = [*notes[:1], *told] if all(note["topic"] == "confounding" for note in told) else told
     sentences = [note["message"] for note in told]
     is_one_row = not {"bonferroni_outlier", "missing_code", "single_case"}.isdisjoint(verdict.leading_checks)
     reassures = is_one_row and not any(note["alarming"] for note in told)

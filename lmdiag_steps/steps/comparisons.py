@@ -109,7 +109,7 @@ def _section(rows: Sequence[Row], tests: Sequence[_Test], robust: bool) -> Secti
             *(row[name] for name in ("rank", "adj_r_squared")),
             *(Styled(_tenths(row[name]), "number") for name in ("aic", "aic_above_best")),
             Styled(number(row["loo_rmse"], 4), "number"),
-            cells.status(row["status"]),
+            cells.status(row["status"], row["n"] - row["rank"]),
         ]
         for row in shown
     ]

@@ -54,7 +54,7 @@ def write_families(
 
             out.figure(f"family_{file}", family_forest(family, listed, alpha))
             figures.append(f"family_{file}.png")
-        sections.append(_section(family, listed, alpha, figures))
+        sections.append(_section(family, listed, fitted, alpha, figures))
     out.table("families", pa.concat_tables(tables))
     return sections
 
@@ -108,7 +108,9 @@ def _told_apart(rows: Sequence[Row]) -> list[Row]:
     return [{**row, "gloss": row["meaning"] if len(meanings[row["response"], row["term"]]) > 1 else ""} for row in rows]
 
 
-def _section(family: str, rows: Sequence[Row], alpha: float, figures: Sequence[str]) -> Section:
+def _section(
+    family: str, rows: Sequence[Row], fitted: Mapping[str, Row], alpha: float, figures: Sequence[str]
+) -> Section:
     tests = [row for row in rows if row["p_value"] is not None]
     p_values = ("p_value", "p_holm", "p_benjamini_hochberg")
     raw, by_holm, by_share = (sum(row[name] < alpha for row in tests) for name in p_values)
@@ -129,7 +131,7 @@ def _section(family: str, rows: Sequence[Row], alpha: float, figures: Sequence[s
             row["term"] and f"{row['term']} {row['gloss']}".rstrip(),
             *(row[name] for name in ("n", "estimate", "conf_low", "conf_high")),
             *(cells.p_value(row[name]) for name in p_values),
-            cells.status(row["status"]),
+            cells.status(row["status"], fitted.get(row["model"], {}).get("df_residual")),
         ]
         for row in rows
     ]

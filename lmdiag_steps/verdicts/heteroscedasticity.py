@@ -4,6 +4,7 @@ from math import inf
 
 from lmdiag_steps.stats.columns import has_two_values
 from lmdiag_steps.stats.heteroscedasticity import breusch_pagan, ncv_score, white
+from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.verdicts import binary
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.grading import grade, not_computable, nothing_found, reported, unless_handled
@@ -15,7 +16,7 @@ from lmdiag_steps.verdicts.unevenness import ROUNDING, Direction, bowl, is_uneve
 
 _TESTS = {"breusch_pagan": breusch_pagan, "ncv_score": ncv_score, "white": white}
 _MOSTLY_TIED = 0.4  # of the rows in one "fifth"
-_BUILT_IN = "The change in spread that a response of two values must have is too small to show here."
+_BUILT_IN = "Not judged: the spread of a response with two values follows its mean."
 _FAINT = "The residuals show a faint change in spread, which is short of an alarm."
 _NO_TEST = "The fitted values, or the residuals' sizes, do not vary."
 
@@ -63,6 +64,8 @@ def _others(subject: Subject) -> list[Check]:
 
 
 def _verdict(subject: Subject, name: str, candidates: list[Direction | None], fail_at: float) -> Check:
+    if binary.is_binary(subject):
+        return Check(name, "info", _BUILT_IN)
     directions = [direction for direction in candidates if direction]
     if not directions:
         return Check(name, "info", "Not judged: a curve or an outlier leaves no spread to compare, or the fit is flat.")
@@ -76,7 +79,6 @@ def _verdict(subject: Subject, name: str, candidates: list[Direction | None], fa
         # The other checks allow for a trend that is this faint, and say so.
         is_faint = local_spread(subject) is not None and not is_uneven(subject) and name == "breusch_pagan"
         message = _FAINT if is_faint else nothing_found(subject, "a change in the residuals' spread")
-        message = _BUILT_IN if binary.is_binary(subject) else message
     else:
         # The plots show the residuals as they stand, whose ratio differs.
         after = ", once the misfit is allowed for" * bool(straightened(subject, judged_fit(subject)))
@@ -95,7 +97,7 @@ def _change(subject: Subject, direction: Direction) -> str:
         return f"changes {fold} along {term.name}"
     change, along = (
         f"{'grows' if direction.contrast(subject).grows else 'shrinks'} {fold}",
-        term.name if term else "the fitted values",
+        _plainest_name(subject, term) if term else "the fitted values",
     )
     predictor = direction.along(subject)
     if has_two_values(subject.column(term.columns[0]) if term else predictor.values):
@@ -106,3 +108,9 @@ def _change(subject: Subject, direction: Direction) -> str:
     if is_trend:
         return f"{change} from the lowest fifth of {along} to the highest"
     return f"{change} from the middle of {along} to the ends"
+
+
+def _plainest_name(subject: Subject, term: Term) -> str:
+    """The square of a positive variable puts the rows in the same order as the variable."""
+    roots = (root for root in subject.terms if term.name == f"I({root.name}^2)")
+    return next((root.name for root in roots if subject.column(root.columns[0]).min() >= 0), term.name)

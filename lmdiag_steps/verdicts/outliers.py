@@ -34,6 +34,7 @@ from lmdiag_steps.verdicts.subject import Subject
 from lmdiag_steps.verdicts.unevenness import is_uneven, local_spread
 
 _NAME = "bonferroni_outlier"
+_ALLOWING = " (once the local spread and any curve are allowed for)"
 _BEYOND = 1.5
 
 
@@ -109,12 +110,14 @@ def judge(subject: Subject) -> Check:
     label = case_label(subject, row)
     message = f"{label[0].upper()}{label[1:]} lies {amount(size)} SD {side} what the other rows predict"
     if size < 0.95 * abs(fit.studentized[row]) or abs(fit.studentized[row]) < largest_studentized(fit) > size:
-        message += " (once the local spread and any curve are allowed for)"
+        message += _ALLOWING
     elif size > 1.05 * abs(fit.studentized[row]):
         message += " (once the other far rows are set aside)" if len(aside) > 1 else " (once the curve is allowed for)"
     if outliers > 1:
         names = case_names(subject, rows[largest(unexplained, outliers)])
-        message += f"; {outliers:,} cases in all lie beyond {amount(bar)} SD ({names})."
+        is_adjusted = _excusing_spread(subject) is not None or straightened(subject, fit)
+        allowing = ", allowing for the local spread and any curve" * bool(is_adjusted and _ALLOWING not in message)
+        message += f"; {outliers:,} cases in all lie beyond {amount(bar)} SD{allowing} ({names})."
     else:
         message += f", and holds {percent(share)} of the residual variation."
     return Check(_NAME, status, message, effect=size, threshold=bar, case=subject.case_name(row))

@@ -89,7 +89,7 @@ def _rank(row: Judged) -> tuple[bool, int, bool, int, float, str]:
     return (
         not (fails and row.check in (*_ABOUT_ONE_ROW, "identified")),
         fault,
-        not (fails or row.check == "binary_response"),
+        not fails,
         place,
         -(row.effect or 0),
         row.term or "",

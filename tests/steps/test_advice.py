@@ -350,3 +350,12 @@ def test_a_change_of_scale_that_leaves_every_alarm_is_not_worth_the_units():
     )
     assert not planning._is_worth_the_units(trials.Trial(tails, mended), trials.Trial(tails))
     assert planning._is_worth_the_units(trials.Trial({}, mended), trials.Trial(tails))
+
+
+def test_an_undeclared_time_order_comes_before_any_remedy(make_project):
+    project, frame = make_project(), simulated()
+    frame.assign(y=frame.curve + 0.1 * frame.x**2 + 4 * np.sin(frame.index / 9)).to_csv(
+        project.folder / "own.csv", index=False
+    )
+    remedies = run(project, {"m": {"formula": "y ~ x + z"}})[1]["m"]
+    assert remedies["advice"][0].startswith("If the rows are in time order")

@@ -419,3 +419,11 @@ def test_an_outlier_is_no_partner_to_a_row_that_does_all_the_moving():
         x, noise, _ = simulated(60, seed)
         x[0], noise[0], x[1], noise[1] = 25, -8, 0, 12
         assert "(1 and 2)" not in judged({"x": x, "y": x + noise + x**2 / 80}, "y ~ x")["single_case"].message
+
+
+def test_a_count_of_outliers_says_when_it_allows_for_a_funnel():
+    x, noise, _ = simulated(400)
+    x[:3], noise[:3] = [-1, -1.2, 1.5], [30, 25, 7]
+    message = judged({"x": x, "y": x + noise * np.exp(x / 2)}, "y ~ x")["bonferroni_outlier"].message
+    assert "cases in all" in message
+    assert "local spread" in message

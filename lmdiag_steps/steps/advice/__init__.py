@@ -20,7 +20,7 @@ from lmdiag_steps.steps.advice.trials import (
 from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.judges import JUDGES
 from lmdiag_steps.steps.output import Output, texts
-from lmdiag_steps.verdicts.check import Check
+from lmdiag_steps.verdicts.check import FILE_ORDER, Check
 from lmdiag_steps.verdicts.gross import rows_set_aside
 from lmdiag_steps.verdicts.phrases import listed
 
@@ -49,6 +49,8 @@ def run(context: Context, out: Output) -> None:
     )
     # Two roads can lead to the same model.
     rows = [row for i, row in enumerate(rows) if not row.yaml or all(row.yaml != other.yaml for other in rows[:i])]
+    if rows and FILE_ORDER in context.read("base/independence/checks", ["suspect"])["suspect"].to_pylist():
+        rows[0] = rows[0]._replace(advice=f"{words.ORDER_FIRST} {rows[0].advice}")
     leads = [next((c for c in findings[row.step] if c.term == row.term), findings[row.step][0]) for row in rows]
     out.table(
         "remedies",

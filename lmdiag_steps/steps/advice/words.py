@@ -8,6 +8,7 @@ from lmdiag_steps.steps.catalog import DIAGNOSTICS
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.phrases import listed, number
 
+ORDER_FIRST = "If the rows are in time order or grouped, declare that first, since it can fake the findings."
 SAME_ROW = "The influential row is the outlier, so the same check of its record serves."
 
 

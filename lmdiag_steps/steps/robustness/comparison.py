@@ -138,7 +138,11 @@ class Comparison:
             others = len(tested) - len(alarming)
             rest = f" It holds for {counted(others, 'other')}.{untested}" if others else untested
             return Note(f"The conclusion about {listed(alarming)} changes under other {_VARIED}.{rest}", alarming=True)
-        which = listed([names[column] for column in sorted(tested)]) if self.subject.focus else "any coefficient"
+        which = (
+            listed([names[column] for column in sorted(tested)])
+            if self.subject.focus or not self.subject.terms
+            else "any slope"
+        )
         if self.reference.wholes and not self.subject.focus:
             which += " outside a spline"
         where = "reliable refit" if has_gaps or any(self.changes.values()) else "refit"
