@@ -164,7 +164,7 @@ def reweighting_outcome(base: Sequence[Row], reweighted: Sequence[Row]) -> str:
         return f"Reweighting {result} the unequal variance: the spread varies {was} before, and {now} after."
     plain = next((c["p_value"] for c in reweighted if c["check"] == before["check"]), None)
     if plain is not None and plain <= min(before["p_value"] or 0, _STILL_PLAIN):
-        return "Reweighting does not cure the unequal variance: the plain test shows it no less than before."
+        return "Reweighting does not cure the unequal variance: its test is as significant as before."
     left = [c["effect"] for c in reweighted if c["step"] == "heteroscedasticity" and c["status"] == "pass"]
     if not left:
         return "Whether reweighting cures the unequal variance could not be checked."

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 import yaml
 
+import lmdiag_steps
 from lmdiag_steps.steps.advice import bench, errors, planning, trials, words
 from lmdiag_steps.verdicts.check import Check
 from lmdiag_steps.verdicts.phrases import number
@@ -359,3 +360,11 @@ def test_an_undeclared_time_order_comes_before_any_remedy(make_project):
     )
     remedies = run(project, {"m": {"formula": "y ~ x + z"}})[1]["m"]
     assert remedies["advice"][0].startswith("If the rows are in time order")
+
+
+@pytest.mark.parametrize(("key", "words"), [("factors", "holds only where side is low"), ("ordered", "is an average")])
+def test_the_main_effect_beside_an_interaction_is_told_as_it_is_coded(key, words):
+    frame = simulated().assign(side=["low", "high"] * 100)
+    frame["y"] = frame.sound + frame.z * 2 * (frame.side == "high")
+    found = lmdiag_steps.diagnose(frame, "y ~ x + z + side", figures="none", **{key: {"side": ["low", "high"]}})
+    assert f"The main effect of z then {words}" in found.table("advice/remedies")["advice"][0]

@@ -256,3 +256,20 @@ def test_no_conclusion_holds_for_a_level_that_cannot_be_tested():
 def test_the_answers_say_where_a_focus_beside_an_interaction_holds():
     found = lmdiag_steps.diagnose(simulated(), "y ~ x * z", focus="x", figures="none")
     assert "x is the effect on y where z is 0." in repr(found)
+
+
+@pytest.mark.parametrize(
+    ("formula", "focus", "words"),
+    [("strong ~ x + I(x^2) + z", "x", "one curve with I(x^2)"), ("strong ~ x + grade", "grade", "divided by 1.41")],
+)
+def test_a_coefficient_that_is_not_the_plain_effect_is_explained(formula, focus, words):
+    frame = simulated().assign(grade=["low", "high"] * 80)
+    found = lmdiag_steps.diagnose(frame, formula, focus=focus, ordered={"grade": ["low", "high"]}, figures="none")
+    assert words in repr(found)
+    assert ("confounding" in set(found.table("robustness/notes")["topic"])) == (focus == "grade")
+
+
+def test_a_row_that_inflates_the_errors_is_said_to():
+    frame = simulated()
+    frame.loc[frame.x.abs().idxmin(), "strong"] += 60
+    assert "That row makes the standard error" in repr(lmdiag_steps.diagnose(frame, "strong ~ x", figures="none"))

@@ -155,14 +155,28 @@ def _interaction(situation: Situation) -> Iterator[Remedy]:
             return
         first, second = (term.name for term in found.pair)
         advice = (
-            f"Let the effect of {first} depend on {second}, with an interaction. Each one's own coefficient then holds "
-            "only where the other is 0, or at its baseline."
+            f"Let the effect of {first} depend on {second}, with an interaction. {_what_remains(situation, found.pair)}"
         )
         advice += " The focus then has no single effect." * is_of_focus
         changes = {"formula": add_terms(subject.spec.formula, [found.name])}
         name, is_proven = f"the interaction {found.name}", bool(alarming_interaction(subject))
         is_wanted = bool(leading_interaction(subject)) or is_of_focus
         yield Remedy("linearity", name, advice, changes, last_resort=not is_wanted, is_proven=is_proven)
+
+
+def _what_remains(situation: Situation, pair: tuple[Term, Term]) -> str:
+    """What the main effects mean beside their interaction, which depends on how the other term is coded."""
+
+    def where(other: Term) -> str:
+        variable = situation.design.variables[other.parts[0]]
+        if variable.ordered:
+            return f"is an average over the levels of {other.name}"
+        if variable.basis:
+            return f"holds only at one value of {other.name}"
+        return f"holds only where {other.name} is {variable.levels[0] if variable.levels else 0}"
+
+    first, second = pair
+    return f"The main effect of {first.name} then {where(second)}, and that of {second.name} {where(first)}."
 
 
 def has_a_level(design: Design) -> bool:

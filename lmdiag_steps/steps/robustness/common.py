@@ -32,9 +32,16 @@ def coefficients_of(subject: Subject, terms: Sequence[Term]) -> list[Coefficient
     ]
 
 
-def spline_coefficients(subject: Subject) -> set[str]:
-    """Those of the focus. They get no sentence or figure, since one alone says nothing about the curve."""
-    return {subject.names[column] for term in subject.focus if term.is_spline for column in term.columns}
+def own_powers(subject: Subject, term: Term) -> list[Term]:
+    """The other terms that make one curve with it, as I(x^2) does with x."""
+    alike = [other for other in subject.terms if other.kind == "numeric" and other.sources == term.sources]
+    return [other for other in alike if other != term] if term in alike else []
+
+
+def curve_coefficients(subject: Subject) -> set[str]:
+    """Those of the focus that are only part of a curve. Alone they mean little, so they get no sentence or figure."""
+    curves = (term for term in subject.focus if term.is_spline or own_powers(subject, term))
+    return {subject.names[column] for term in curves for column in term.columns}
 
 
 def cases(subject: Subject, rows: Sequence[int]) -> str:

@@ -17,7 +17,7 @@ from lmdiag_steps.verdicts.phrases import amount, counted, listed, number
 from lmdiag_steps.verdicts.subject import Subject
 
 _MOST_PANELS = 12
-_NOTABLY_WIDER = 1.25
+_NOTABLY_WIDER, _INFLATED = 1.25, 1.5
 _SMALL_MOVE, _HUGE_MOVE = 0.2, 3  # standard errors
 _NO_TESTS = "There are no tests to compare: the fit is perfect, or the coefficients are aliased."
 _VARIED = "standard errors, weights or rows"
@@ -209,6 +209,9 @@ class Comparison:
                 f"{name} goes from {number(start)} to {number(end)}",
             )
             effect = f"{effect}: a move of {move}" if moves[place] > _SMALL_MOVE else f"{name} moves by only {move}"
+            error, without = before.std_error[column], last.values.std_error[column]
+            if error >= _INFLATED * without > 0:
+                effect += f". That row makes the standard error {amount(error / without)} times as large"
             yield Note(f"W{last.words[1:]}, {MOST_INFLUENTIAL}, {effect}.", name, bool(moves[place] >= _HUGE_MOVE))
 
     def figure(self) -> bytes:

@@ -13,7 +13,7 @@ from lmdiag_steps.stats.inference import estimates, t_tests
 from lmdiag_steps.stats.terms import Term
 from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.output import Output, texts
-from lmdiag_steps.steps.robustness.common import MOST_NOTES, Coefficient, Note, coefficients_of, spline_coefficients
+from lmdiag_steps.steps.robustness.common import MOST_NOTES, Coefficient, Note, coefficients_of, curve_coefficients
 from lmdiag_steps.verdicts.phrases import listed, number
 from lmdiag_steps.verdicts.subject import Subject
 
@@ -48,7 +48,7 @@ def write(context: Context, out: Output) -> list[Note]:
     terms = {"term": texts(one.name for one, _ in rows)}
     out.table("confounding", terms | dict(numbers[:4]) | benchmarks | dict(numbers[4:]))
 
-    silent = spline_coefficients(subject)
+    silent = curve_coefficients(subject)
     known = [(one, one.exposure) for one in analyses if one.exposure and one.name not in silent]
     if known and context.spec.figures == "all":
         from lmdiag_steps.plots.confounding import Contours, contour_plot

@@ -9,7 +9,7 @@ from lmdiag_steps.stats import inference
 from lmdiag_steps.stats.fragility import Flip, Goal, most_removed, smallest_flip
 from lmdiag_steps.steps.context import Context
 from lmdiag_steps.steps.output import Output, texts
-from lmdiag_steps.steps.robustness.common import MOST_NOTES, Note, cases, coefficients_of, spline_coefficients
+from lmdiag_steps.steps.robustness.common import MOST_NOTES, Note, cases, coefficients_of, curve_coefficients
 from lmdiag_steps.verdicts.phrases import counted, number
 from lmdiag_steps.verdicts.subject import Subject
 
@@ -50,7 +50,7 @@ def write(context: Context, out: Output) -> list[Note]:
     notes = [
         _note(subject, name, p_values[at], found[name, "sign"], found[name, "significance"]) for name, at in searched
     ]
-    silent = spline_coefficients(subject)
+    silent = curve_coefficients(subject)
     notes = sorted((note for note in notes if note.term not in silent), key=lambda note: not note.alarming)[:MOST_NOTES]
     if len(searched) < len(estimable):
         notes.append(Note(f"In a model this large, only the first {len(searched):,} focus coefficients are searched."))
