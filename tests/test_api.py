@@ -37,3 +37,9 @@ def test_a_result_prints_what_check_prints(project):
     shown = str(diagnose(pd.read_csv(AIR), formula, figures="none"))
     assert "What to do" in shown and shown in printed.replace("\r\n", "\n")
     assert str(load(project.folder / "results/check-airquality")) == shown
+
+
+def test_an_ordered_column_that_is_declared_a_factor_has_plain_contrasts():
+    frame = pd.DataFrame({"g": pd.Categorical(list("abab") * 3, ["b", "a"], ordered=True), "y": range(12)})
+    found = diagnose(frame, "y ~ g", factors={"g": []}, figures="none")
+    assert found.table("fit/coefficients")["term"].tolist() == ["(Intercept)", "ga"]

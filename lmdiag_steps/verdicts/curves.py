@@ -89,7 +89,10 @@ def curves(subject: Subject) -> list[Curve]:
     rows = zip(axes, *(values.T.tolist() for values in (correlations, shares, evidence, alarming)), strict=True)
     for axis, signed, sizes, chances, alarms in rows:
         # Of two alarming bends take the larger, and otherwise the one with more evidence.
-        shape = int(sizes[1] * alarms[1] > sizes[0] * alarms[0] if any(alarms) else chances[1] < chances[0])
+        # With three values both are the same bend, and that is no S.
+        shape = int(
+            sizes[1] * alarms[1] > sizes[0] * alarms[0] * (1 + 1e-6) if any(alarms) else chances[1] < chances[0]
+        )
         words = "bends upward" if signed[shape] > 0 else "bends downward"
         if shape and alarms[shape] and not predictor(subject, axis).is_skewed:
             words = "is S-shaped"

@@ -135,6 +135,7 @@ def _described(tails: normality.Tails, n: int, limit: float, allowances: str) ->
             if max(lower, upper) < -limit / 2
             else f"a short {'upper' if side == 'high' else 'lower'} tail"
         )
-    far = f"{amount(reach)} {'times the local spread' if 'spread' in allowances else 'SD'}"
-    which = f"the {side}est 1% lie beyond {far}" if n >= 100 else f"the {side}est reaches {far}"
-    return f"The residuals have {shape}{allowances}: {which}, against {tails.normal:.1f} for normal errors."
+    which = f"the {side}est 1% lie beyond" if n >= 100 else f"the {side}est reaches"
+    # That is not the SD by which outliers are measured, which long tails inflate.
+    size = f"on the scale of their middle half, {which} {amount(reach)}, against {tails.normal:.1f} for normal errors"
+    return f"The residuals have {shape}{allowances}: {size}."

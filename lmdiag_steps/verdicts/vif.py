@@ -55,9 +55,7 @@ def _excuse(subject: Subject, term: Term, adjusted: float, df: int) -> str | Non
         return "Without an intercept, a VIF also counts a mean far from zero, so it is not judged."
     others = [other for other in subject.terms if other != term and not _is_relative(term, other)]
     if len(others) < len(subject.terms) - 1 and (alone := inflation_among(fit, term, others)) < limit:
-        return (
-            f"That comes from its own powers or interactions, and is harmless: without them the VIF is {amount(alone)}."
-        )
+        return f"That comes from terms of the same variables, and is harmless: without them the VIF is {amount(alone)}."
     if subject.focus and term not in subject.focus:
         return "It is not a focus term, so its own VIF is not judged."
     is_short = fit.n < _ROWS_PER_COEFFICIENT * fit.k

@@ -368,3 +368,11 @@ def test_the_main_effect_beside_an_interaction_is_told_as_it_is_coded(key, words
     frame["y"] = frame.sound + frame.z * 2 * (frame.side == "high")
     found = lmdiag_steps.diagnose(frame, "y ~ x + z + side", figures="none", **{key: {"side": ["low", "high"]}})
     assert f"The main effect of z then {words}" in found.table("advice/remedies")["advice"][0]
+
+
+def test_three_coded_arms_are_no_s_and_become_a_factor_beside_another_curve():
+    frame = simulated().assign(arm=np.arange(N) % 3)
+    frame["y"] = frame.sound + 2 * (frame.arm == 1) + 0.1 * (frame.x - 5) ** 2
+    found = lmdiag_steps.diagnose(frame, "y ~ x + z + arm", figures="none")
+    assert "S-shaped" not in repr(found)
+    assert "factor(arm)" in found.table("advice/remedies")["yaml"][0]

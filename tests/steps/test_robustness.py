@@ -273,3 +273,9 @@ def test_a_row_that_inflates_the_errors_is_said_to():
     frame = simulated()
     frame.loc[frame.x.abs().idxmin(), "strong"] += 60
     assert "That row makes the standard error" in repr(lmdiag_steps.diagnose(frame, "strong ~ x", figures="none"))
+
+
+def test_the_reweighted_scenario_keeps_the_declared_clusters():
+    found = lmdiag_steps.diagnose(simulated(), "y ~ x + z", cluster="site", inference="cluster", figures="none")
+    errors = found.table("robustness/scenarios").query("scenario == 'wls'")["std_error"]
+    assert errors.tolist() == found.table("fit/coefficients", fit="wls")["std_error_cluster"].tolist()

@@ -66,7 +66,7 @@ def _categorical(cells: Cells, request: Request) -> Column:
     words = words.tidied(request, marks=("",))
     if request.levels:
         return declared_factor(words, request)
-    return found_factor(words, request, ordered=array.type.ordered)
+    return found_factor(words, request, ordered=array.type.ordered and request.name not in request.spec.factors)
 
 
 def _numeric(values: NDArray[np.float64], request: Request) -> Column:

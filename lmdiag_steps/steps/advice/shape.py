@@ -94,6 +94,12 @@ def _bends(situation: Situation, variable: str) -> Iterator[Remedy]:
     def in_its_place(name: str, advice: str, form: str, last_resort: bool = False) -> Remedy:
         return remedy(name, advice, replace_variable(design.formula, variable, form.format(variable)), last_resort)
 
+    distinct = len(np.unique(values))
+
+    def as_levels(last_resort: bool) -> Remedy:
+        advice = f"Treat the {distinct} values of {variable} as levels, each with its own mean."
+        return in_its_place("a factor", advice, "factor({})", last_resort)
+
     if is_straight:
         # The square of a variable far from 0, such as a year, is all but the variable itself.
         shifted = centred(variable, values) if abs(values.mean()) > _FAR_FROM_ZERO * values.std() else variable
@@ -101,6 +107,9 @@ def _bends(situation: Situation, variable: str) -> Iterator[Remedy]:
         if terms[0] in situation.subject.focus:
             advice += f" The coefficient of {variable} then no longer gives its overall effect: {_READ_THE_CURVE}."
         simple = [remedy("a square", advice, add_terms(situation.subject.spec.formula, [f"I({shifted}^2)"]))]
+        # Through three values, a parabola is the same fit as a factor, and they may well be codes.
+        if distinct == 3:
+            simple = [as_levels(last_resort=False)]
         whole = situation.declared.variable(variable)
         is_plain = variable == quote_name(terms[0].sources[0])
         lowest = whole.values.min() if is_plain and isinstance(whole, Numbers) else -1
@@ -117,7 +126,7 @@ def _bends(situation: Situation, variable: str) -> Iterator[Remedy]:
         return
     if any(term.kind == "interaction" and variable in term.parts for term in _added_terms(situation)):
         return
-    distinct, columns = len(np.unique(values)), sum(len(term.columns) for term in terms)
+    columns = sum(len(term.columns) for term in terms)
     # On its own scale, most of such a variable would lie in a corner.
     is_logged = all(f"log({variable})" in one.name for one in terms)
     is_wide = is_straight and spans_magnitudes(situation.declared, variable)
@@ -136,8 +145,7 @@ def _bends(situation: Situation, variable: str) -> Iterator[Remedy]:
             is_spline=True,
         )
     if is_straight and 3 < distinct <= min(7, len(values) / 3):
-        advice = f"Treat the {distinct} values of {variable} as levels, each with its own mean."
-        yield in_its_place("a factor", advice, "factor({})", last_resort=True)
+        yield as_levels(last_resort=True)
 
 
 def _interaction(situation: Situation) -> Iterator[Remedy]:

@@ -153,7 +153,8 @@ class Trial:
         # A curve biases the estimates and hides other faults, so mending it is right whatever then shows.
         on_target = self.badness_of(remedy.step) < other.badness_of(remedy.step)
         if remedy.step == "linearity":
-            return on_target or remedy.is_proven or (remedy.term in other.curved_terms and not self.curved_terms)
+            is_mended = remedy.term in other.curved_terms and not any(str(remedy.term) in t for t in self.curved_terms)
+            return on_target or remedy.is_proven or is_mended
         return on_target and (is_better or remedy.is_proven)
 
     @property

@@ -26,7 +26,7 @@ _OUTRANKED = {
     "classical": (),
     "hc3": ("as_fitted",),
     "hac": ("as_fitted", "hc3", "wls"),
-    "cluster": ("as_fitted", "hc3", "wls", "hac"),
+    "cluster": ("as_fitted", "hc3", "hac"),
 }
 """By `inference`: the scenarios that assume what it does not, so that their disagreement is no alarm."""
 _NO_NEWS = ("without_outliers", "gained")
@@ -56,7 +56,8 @@ class Comparison:
         self.subject, self.scenarios, self.alpha = subject, scenarios, subject.spec.thresholds.alpha
         self.reference = next(one for one in scenarios if one.name == name_of(subject.spec.inference))
         errors = {one.name: one.values.std_error for one in scenarios}
-        losses = blurred(errors["hc3"], errors.get("wls", errors["hc3"]), subject.fit.has_intercept)
+        like = errors["cluster" if subject.spec.inference == "cluster" else "hc3"]
+        losses = blurred(like, errors.get("wls", like), subject.fit.has_intercept)
         self._blurred = [j for j in columns if losses[j]]
         self.changes = {column: self._changes(column) for column in columns}
         self.columns = sorted(columns, key=self._urgency)
@@ -75,9 +76,17 @@ class Comparison:
             was, now = before.p_value[column] < self.alpha, after.p_value[column] < self.alpha
             if (was or now) and np.sign(before.estimate[column]) == -np.sign(after.estimate[column]):
                 changes[name] = "sign"
+            elif now and not was and self._ignores_related_rows(name):
+                continue
             elif was != now and not np.isnan([before.p_value[column], after.p_value[column]]).any():
                 changes[name] = "lost" if was else "gained"
         return changes
+
+    def _ignores_related_rows(self, name: str) -> bool:
+        """Significance that only such a scenario finds is no result."""
+        subject = self.subject
+        is_related = subject.clusters is not None or subject.order is not None
+        return is_related and name in ("hc3", "wls") and subject.spec.inference in ("classical", "hc3")
 
     def _counts(self, name: str, change: str) -> bool:
         outranked = name in _OUTRANKED[self.subject.spec.inference] and change != "sign"
@@ -145,7 +154,8 @@ class Comparison:
         )
         if self.reference.wholes and not self.subject.focus:
             which += " outside a spline"
-        where = "reliable refit" if has_gaps or any(self.changes.values()) else "refit"
+        is_partial = has_gaps or any(self.changes.values()) or self._ignores_related_rows("hc3")
+        where = "reliable refit" if is_partial else "refit"
         level = f"{100 * self.alpha:g}% level"
         holds = f"No {where} that was tried, with other {_VARIED}, changes the conclusion about {which}"
         return Note(f"{holds}, at the {level}.{untested}")

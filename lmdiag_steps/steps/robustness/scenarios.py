@@ -93,10 +93,11 @@ def _worst_fitting(count: int) -> str:
 
 
 def _reweighted(context: Context) -> Scenario:
-    stored, n = context.read("wls/fit/coefficients", ["estimate", "std_error_hc3"]), context.fit.n
-    estimate, errors = map(to_floats, stored.columns)
-    values = inference.t_tests(estimate, errors, n - int(np.count_nonzero(~np.isnan(estimate))))
-    caution = "The weights are estimated, so the errors are HC3."
-    if context.spec.inference in ("cluster", "hac"):
+    """Classical errors would treat the estimated weights as known."""
+    fit, kind = context.fit, "cluster" if context.spec.inference == "cluster" else "hc3"
+    estimate, errors = map(to_floats, context.read("wls/fit/coefficients", ["estimate", f"std_error_{kind}"]).columns)
+    values = inference.t_tests(estimate, errors, inference.degrees_of_freedom(fit, kind, context.subject.clusters))
+    caution = f"The weights are estimated, and the errors are {_ERRORS[kind]}."
+    if kind == "hc3" and (context.subject.clusters is not None or context.subject.order is not None):
         caution += " They do not allow for correlated errors."
-    return Scenario("wls", "in the reweighted fit", n, values, caution)
+    return Scenario("wls", "in the reweighted fit", fit.n, values, caution)
