@@ -52,9 +52,7 @@ def about_curve(curve: Curve, alpha: float) -> Note:
         message += f" The conclusion depends on the choices: significant at {alpha:g} in "
         if is_significant:
             sign = " with that sign" * bool(every.significant_opposite)
-            message += (
-                f"{curve.reference_name}, but not{sign} in {_share(every.tested - agreeing, every.tested, 'test')}."
-            )
+            message += f"{curve.reference_name}, but{sign} in only {_share(agreeing, every.tested, 'test')} overall."
         else:
             message += f"{_share(every.tested - others, every.tested, 'test')}, but not in {curve.reference_name}."
     elif every.tested:

@@ -98,6 +98,8 @@ def conclude(checks: Sequence[Row], summary: Row, diagnostics: Diagnostics) -> V
             headline = "no clear fault, but a slope leans on few rows"
         if near_misses := [row.message for row in rows if NEAR_MISS in row.message]:
             headline = "no clear fault, but an interaction may be missing"
+        if any(getattr(row, "suspect", None) == FILE_ORDER for row in rows):
+            headline = "no clear fault, but neighbouring rows may be related"
         departures = {step: departure(checks, step) for step in ALLOWED_FOR}
         if allowed := [diagnostics[step].fault_of(one["check"]) for step, one in departures.items() if one]:
             headline = f"no problem detected beyond {listed(allowed)}, for which the model has robust errors"

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lmdiag_steps.stats.blocks import Floats, Ints
 from lmdiag_steps.stats.linear_fit import LinearFit
@@ -20,16 +21,22 @@ def adjusted_column(fit: LinearFit, position: int) -> Floats:
     return fit.q @ (fit.r_inverse[position] / error / error)
 
 
-def autocorrelations(values: Floats, clusters: Ints | None = None) -> Floats:
-    """R's `acf` from lag 1, with its number of lags. With `clusters`, only pairs within one count."""
+def autocorrelations(values: Floats, clusters: Ints | None = None) -> tuple[Floats, Floats]:
+    """R's `acf` from lag 1, with its number of lags; and the number of values that each rests on."""
     centred = values - values.mean()
     lags = range(1, min(int(10 * np.log10(len(values))), len(values) - 1) + 1)
     if clusters is None:
-        products = [centred[lag:] @ centred[:-lag] for lag in lags]
-    else:
-        lags = lags[: max(np.bincount(clusters).max() - 1, 1)]
-        products = [centred[lag:] @ (centred[:-lag] * (clusters[lag:] == clusters[:-lag])) for lag in lags]
-    return np.array(products) / (centred @ centred or np.nan)
+        products = np.array([centred[lag:] @ centred[:-lag] for lag in lags])
+        return products / (centred @ centred or np.nan), np.full(len(lags), float(len(values)))
+    lags = lags[: max(np.bincount(clusters).max() - 1, 1)]
+    found = np.array([paired_correlation(centred, clusters[lag:] == clusters[:-lag]) for lag in lags]).reshape(-1, 2)
+    return found[:, 0], found[:, 1]
+
+
+def paired_correlation(values: Floats, linked: NDArray[np.bool_]) -> tuple[float, int]:
+    """Of the `linked` values with those a fixed lag later, and their number. `acf` would shrink it in short series."""
+    earlier, later = values[: len(linked)][linked], values[-len(linked) :][linked]
+    return float(earlier @ later / (np.sqrt((earlier @ earlier) * (later @ later)) or np.nan)), len(earlier)
 
 
 class GroupMeans(NamedTuple):

@@ -14,6 +14,7 @@ from lmdiag_steps.stats.independence import (
     durbin_watson,
     serial_correlation,
 )
+from lmdiag_steps.stats.patterns import paired_correlation
 from lmdiag_steps.verdicts.check import FILE_ORDER, Check
 from lmdiag_steps.verdicts.curves import alarming_curves
 from lmdiag_steps.verdicts.grading import grade, level, not_computable, nothing_found, reported, unless_handled
@@ -91,6 +92,8 @@ def _how_alike(subject: Subject, rows: Series, estimate: float) -> str:
     """Fitting makes residuals less alike than the errors, and theirs is the number that the plots and R's acf show."""
     fit = judged_fit(subject)
     plain = rows.lag_product(fit.whitened_residuals) / fit.rss
+    if subject.clusters is not None:
+        plain = paired_correlation(rows.arrange(fit.whitened_residuals), rows.linked)[0]
     told = f"have a correlation of {estimate:.2f}" if estimate < _OVERSHOOTS else "are strongly correlated"
     is_same = estimate < _OVERSHOOTS and abs(plain - estimate) < _ROUGHLY_EQUAL
     return told if is_same else f"{told} ({plain:.2f} in the residuals)"
@@ -155,6 +158,7 @@ def _clustered(subject: Subject, budget: float) -> Check:
     elif status == "pass":
         message += ", too little to matter."
     else:
-        message += f", so some true standard errors may be about {amount(factor)} times the classical ones."
+        message += f", so a term that is constant within one has about {amount(factor)} times its classical error."
+        message += " Other terms' errors can move either way."
     verdict = Check(name, status, message, None, estimate, p_value=p_value, effect=factor, threshold=limit)
     return unless_handled(subject, noting_outliers(subject, verdict), "the correlation", "cluster")

@@ -194,7 +194,7 @@ def test_a_conclusion_that_depends_on_the_choices_is_an_alarm_on_the_page(projec
         "sensitivity: {g: {model: m, focus: pop75, vary: {covariates: [pop15]}}}"
     ).run_here()
     page = (project.results / "report.html").read_text(encoding="utf-8")
-    assert re.search(r'class="status warn">pop75 on sr.*depends on the choices.* in 1 of 2 tests', page)
+    assert re.search(r'class="status warn">pop75 on sr.*depends on the choices.* in only 1 of 2 tests', page)
 
 
 @pytest.mark.parametrize(

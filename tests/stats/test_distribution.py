@@ -71,13 +71,22 @@ def test_boxes_equal_boxplot_stats():
 
 
 def test_autocorrelations_equal_acf():
-    found = patterns.autocorrelations(savings_fit().residuals)
+    found = patterns.autocorrelations(savings_fit().residuals)[0]
     assert len(found) == 16
     assert_allclose(found[:4], [0.025570506801, -0.25574717428, -0.089861056755, -0.20288202179], 1e-9)
 
 
 def test_autocorrelations_do_not_cross_clusters():
-    assert_allclose(patterns.autocorrelations(np.array([1.0, 1, -1, -1]), np.array([0, 0, 1, 1])), [0.5])
+    assert_allclose(patterns.autocorrelations(np.array([1.0, 1, -1, -1]), np.array([0, 0, 1, 1])), [[1], [2]])
+
+
+def test_a_short_panel_does_not_shrink_a_correlation():
+    rng = np.random.default_rng(0)
+    panel = rng.normal(size=(500, 1)) + rng.normal(size=(500, 3))
+    pairwise = [np.corrcoef(panel[:, :-lag].ravel(), panel[:, lag:].ravel())[0, 1] for lag in (1, 2)]
+    found, counts = patterns.autocorrelations(panel.ravel(), np.arange(1500) // 3)
+    assert_allclose(found, pairwise, atol=0.005)
+    assert counts.tolist() == [1000, 500]
 
 
 def test_added_variable_values_equal_cars():

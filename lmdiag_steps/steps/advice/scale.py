@@ -23,7 +23,7 @@ _POWERS = {
     2.0: ("I({}^2)", "the square of {}", "changes in the square"),
 }
 """The response, its name and what the coefficients then describe. Those that are easiest to read come first."""
-_LOG_OF_COUNTS = ("log1p({})", "the log of {} + 1", "changes in that log")
+_LOG_OF_COUNTS = ("log1p({})", "the log of {} + 1", "changes in that log. For counts, consider a Poisson model too")
 
 
 def logs_of_wide_columns(situation: Situation) -> Iterator[Remedy]:

@@ -154,7 +154,9 @@ class Comparison:
         )
         if self.reference.wholes and not self.subject.focus:
             which += " outside a spline"
-        is_partial = has_gaps or any(self.changes.values()) or self._ignores_related_rows("hc3")
+        before = self.reference.values.p_value[tested] < self.alpha
+        differs = any(((one.values.p_value[tested] < self.alpha) != before).any() for one in self.scenarios)
+        is_partial = has_gaps or differs or any(self.changes.values())
         where = "reliable refit" if is_partial else "refit"
         level = f"{100 * self.alpha:g}% level"
         holds = f"No {where} that was tried, with other {_VARIED}, changes the conclusion about {which}"
