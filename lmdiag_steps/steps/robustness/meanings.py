@@ -16,7 +16,7 @@ def write(context: Context, out: Output) -> list[Note]:
     out.table("focus", {"term": texts(meanings), "meaning": texts(meanings.values())})
     for name, term, _ in focus:
         if powers := listed([other.name for other in own_powers(context.subject, term)]):
-            notes.append(Note(f"{name} is no effect on its own: it makes one curve with {powers}.", name))
+            notes.append(Note(f"{name} cannot be read alone: it makes one curve with {powers}.", name))
         elif is_conditional(term, selection) and not term.is_spline:
             notes.append(Note(f"{name} is the effect {meanings[name]}.", name))
         elif name.endswith(".L") and len(term.columns) == 1 and context.design.variables[term.parts[0]].ordered:
