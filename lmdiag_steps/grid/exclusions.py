@@ -25,12 +25,12 @@ def lost_groups(exclusion: str, flagged: Mask, selection: Selection, focus: Sequ
     """By the name of a coefficient that rests on it, the words for a group of which most rows are flagged."""
     found: dict[str, str] = {}
     parts = {part for term in focus for part in term.parts}
-    for part in sorted(parts & selection.source.variables.keys()):
+    for part in sorted(parts & selection.design.variables.keys()):
         names = [selection.names[column] for term in selection.terms if part in term.parts for column in term.columns]
         for level, lost, size in _mostly_flagged(selection.design.variable(part), flagged):
             words = f"Excluding {exclusion} drops {lost:,} of the {size:,} rows where {part} is {level}."
             # A level without a coefficient of its own, such as the reference, bears on them all.
-            own = [name for name in names if level_in(name, selection.source.variables[part]) == level]
+            own = [name for name in names if level_in(name, selection.design.variables[part]) == level]
             found |= dict.fromkeys(own or names, words)
     return found
 

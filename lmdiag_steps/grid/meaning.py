@@ -18,7 +18,7 @@ def scale_of(term: Term, selection: Selection) -> str:
     if related:
         words.append("beside " + " and ".join(sorted(other.name for other in related)))
     for label in sorted(set(term.parts).union(*(other.parts for other in related))):
-        if (variable := selection.source.variables[label]).levels:
+        if (variable := selection.design.variables[label]).levels:
             first = next(other for other in (term, *related) if label in other.parts)
             words.append(_coding(variable, first, selection))
     return ", ".join(words)
@@ -26,7 +26,7 @@ def scale_of(term: Term, selection: Selection) -> str:
 
 def meaning_of(name: str, term: Term, selection: Selection) -> str:
     """What follows the name of one of the term's coefficients: `(prof against bc) on prestige where income is 0`."""
-    variables = selection.source.variables
+    variables = selection.design.variables
     own = [variables[part] for part in term.parts]
     # A basis is told of as a whole, not level by level.
     factors = [] if any(variable.basis for variable in own) else own

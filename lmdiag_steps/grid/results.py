@@ -95,7 +95,7 @@ class Results:
         shown = estimates.estimate, estimates.std_error, estimates.p_value, estimates.conf_low, estimates.conf_high
         head, changes = _head(specification, formula), self._changes(specification)
         for term in followed:
-            is_basis = any(selection.source.variables[part].basis for part in term.parts)
+            is_basis = any(selection.design.variables[part].basis for part in term.parts)
             joint = joint_p_value(fit, fit.positions(term.columns), *errors) if len(term.columns) > 1 else nan
             basis = term.name if is_basis and len(term.columns) > 1 else None
             scale = scale_of(term, selection)

@@ -14,7 +14,7 @@ class Source:
     """A design to select from."""
 
     def __init__(self, design: Design) -> None:
-        self.design, self.variables = design, design.variables
+        self.design = design
         self.moved = lru_cache(None)(self._moved)
 
     def _moved(self, index: int, start: int) -> Term:
@@ -25,7 +25,7 @@ class Source:
 class Selection:
     def __init__(self, source: Source, left_out: Collection[str] = ()) -> None:
         """The variables that are left out must share no term with the others, and change neither rows nor coding."""
-        self.source, self.design = source, source.design
+        self.design = source.design
         self.columns = [0] * self.design.has_intercept
         """Positions in the whole design."""
         self.terms: list[Term] = []

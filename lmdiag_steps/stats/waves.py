@@ -29,15 +29,17 @@ class Wave(NamedTuple):
     share: float
     """Of the noise's sum of squares, beyond what chance gives."""
     p_value: float
+    rest: Floats
+    """The noise without the wave."""
 
 
 def wave_test(noise: Floats, along: Floats) -> Wave:
     """An F test. Too few rows show no wave."""
     if (n := len(noise)) < _ROWS_A_COSINE * _COSINES:
-        return Wave(0, 1)
+        return Wave(0, 1, noise)
     rest, df = noise - _wave(noise, along), n - _COSINES
     total, left = float(noise @ noise), float(rest @ rest)
-    return Wave(1 - left / total * n / df, f_test(total - left, _COSINES, left, df).p_value)
+    return Wave(1 - left / total * n / df, f_test(total - left, _COSINES, left, df).p_value, rest)
 
 
 def is_only_a_wave(noise: Floats, along: Floats, rows: Series) -> bool:
@@ -45,7 +47,5 @@ def is_only_a_wave(noise: Floats, along: Floats, rows: Series) -> bool:
 
     Errors that are truly correlated stay so on the short scale once their slow drift is taken out.
     """
-    if wave_test(noise, along).share < 0.5:
-        return False
-    rest = noise - _wave(noise, along)
-    return bool(rows.lag_product(rest) < _UNCORRELATED * (rest @ rest))
+    share, _, rest = wave_test(noise, along)
+    return bool(share >= 0.5 and rows.lag_product(rest) < _UNCORRELATED * (rest @ rest))

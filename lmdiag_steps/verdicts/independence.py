@@ -91,8 +91,9 @@ def _serial(subject: Subject, budget: float) -> Check:
 def _how_alike(subject: Subject, rows: Series, estimate: float) -> str:
     """Fitting makes residuals less alike than the errors, and theirs is the number that the plots and R's acf show."""
     fit = judged_fit(subject)
-    plain = rows.lag_product(fit.whitened_residuals) / fit.rss
-    if subject.clusters is not None:
+    if subject.clusters is None:
+        plain = rows.lag_product(fit.whitened_residuals) / fit.rss
+    else:
         plain = paired_correlation(rows.arrange(fit.whitened_residuals), rows.linked)[0]
     told = f"have a correlation of {estimate:.2f}" if estimate < _OVERSHOOTS else "are strongly correlated"
     is_same = estimate < _OVERSHOOTS and abs(plain - estimate) < _ROUGHLY_EQUAL

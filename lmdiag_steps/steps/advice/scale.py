@@ -76,9 +76,7 @@ def powers(situation: Situation) -> Iterator[Remedy]:
         return
     if not ((values > values.min()) & (values < values.max())).any():
         return
-    options = {_POWERS[1 / 2]: _stretch(values, 1 / 2)} if current == 1 else {}
-    if options and (values == values.round()).all():
-        options[_LOG_OF_COUNTS] = _stretch(values + 1, 0)
+    options: dict[tuple[str, str, str], float] = {}
     beyond = []
     if whole.values.min() > 0:
         profile = box_cox_profile(replace(fit, y=values))
@@ -94,6 +92,10 @@ def powers(situation: Situation) -> Iterator[Remedy]:
             if power in wanted and power != current
         }
         beyond = [_POWERS[power][0] for power in _POWERS if power < low < current]
+    elif current == 1:
+        options[_POWERS[1 / 2]] = _stretch(values, 1 / 2)
+        if (values == values.round()).all():
+            options[_LOG_OF_COUNTS] = _stretch(values + 1, 0)
     for (form, words, meaning), stretch in options.items():
         is_odd = form == _POWERS[2][0]
         if (form.startswith("log") and not has_a_level(declared)) or (is_odd and step == "normality"):

@@ -1,6 +1,7 @@
 """Whether the conclusions hold in each scenario, in sentences and as a figure."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -70,7 +71,8 @@ class Comparison:
     def _changes(self, column: int) -> dict[str, str]:
         """By scenario: `sign`, `lost` or `gained`."""
         before, changes = self.reference.values, {}
-        for name, after in ((one.name, one.values) for one in self.scenarios):
+        for one in self.scenarios:
+            name, after = one.name, one.values
             if name == "wls" and column in self._blurred:
                 continue
             was, now = before.p_value[column] < self.alpha, after.p_value[column] < self.alpha
@@ -127,7 +129,7 @@ class Comparison:
         end = change if flips else ", and no reliable refit changes that"
         yield Note(f"{spline.name} is tested as a whole ({p_statement(p_value)}){end}.", spline.name, bool(flips))
 
-    @property
+    @cached_property
     def _rests_on_few_clusters(self) -> bool:
         clusters = self.subject.clusters
         return (
